@@ -1,0 +1,20 @@
+#pragma once
+
+// Each registers one part of the extension with a connection, or throws.
+
+#include <memory>
+
+#include "ext/connection.h"
+
+namespace pq::ext {
+
+void register_parquet_module(const std::shared_ptr<Connection>& connection);
+void register_hfile_module(const std::shared_ptr<Connection>& connection);
+
+/// `parquet_files`, `parquet_schema`, `parquet_column_chunks` and `parquet_splits`.
+void register_metadata_functions(const std::shared_ptr<Connection>& connection);
+
+/// `parquet_scan_stats` and its reset, `parquet_restrict` and `parquet_version`.
+void register_connection_functions(const std::shared_ptr<Connection>& connection);
+
+}  // namespace pq::ext

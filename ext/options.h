@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "reader/dataset/table_options.h"
+
+namespace pq::ext {
+
+/// The arguments of `CREATE VIRTUAL TABLE ... USING parquet(...)`, as SQLite passes them.
+/// These statements are stored in users' databases, so what parses now must always parse.
+TableOptions parse_table_options(std::span<const std::string_view> arguments);
+
+/// The one path among the arguments of `USING hfile(...)`.
+std::string parse_single_path(std::span<const std::string_view> arguments);
+
+}  // namespace pq::ext

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "reader/access/block_cache.h"
+#include "reader/access/memory_budget.h"
+#include "reader/access/row_sort.h"
+#include "reader/scan/read_ahead.h"
+
+namespace pq {
+
+/// Delivers a query's rows in its order, in rounds that are each loaded and sorted in memory.
+///
+/// The first rounds take only the top few rows, since `max()` and LIMIT need no more. Then one
+/// round takes the rest if the budget allows, and otherwise each takes as many as fit.
+class OrderedScan final : public BatchSource {
+ public:
+  /// The order must be other than ascending position. References must outlive the scan.
+  OrderedScan(std::shared_ptr<const Table> table, Query query, MemoryBudget& budget,
+              BlockCache& cache, const Interrupt& interrupt);
+
+  bool next(Batch& batch) override;
+
+ private:
+  struct Round {
+    RowStore store;
+    Buffer<uint32_t> order;
+  };
+
+  void start_round();
+  void start_backward_round();
+  bool start_final_round();
+  void start_top_round(size_t count);
+
+  /// Null if the rows need more than `max_bytes`.
+  std::shared_ptr<Round> load(Ranges rows, bool applies_filters, bool is_large, size_t max_bytes);
+  void deliver(const std::shared_ptr<Round>& round, size_t skipped);
+
+  std::shared_ptr<const Table> table_;
+  Query query_;
+  MemoryBudget& budget_;
+  BlockCache& cache_;
+  const Interrupt& interrupt_;
+  MemoryBudget::Reservation reservation_;
+
+  uint64_t round_rows_;
+  std::optional<size_t> rows_that_fit_;  // Set once all rows proved not to.
+  uint64_t delivered_ = 0;
+  std::optional<SortPlace> last_delivered_;
+  bool is_last_round_ = false;
+  std::optional<ReadAhead> output_;
+};
+
+/// Drains a probe, whose rows are few, and sorts them by values fetched from `cache`.
+std::unique_ptr<BatchSource> sort_probe(BatchSource& probe, std::span<const SortKey> order,
+                                        BlockCache& cache, const Interrupt& interrupt);
+
+}  // namespace pq

@@ -1,0 +1,54 @@
+#include "reader/base/error.h"
+
+#include "reader/base/text.h"
+
+namespace pq {
+
+void Error::locate(std::string_view place) {
+  if (located_ || kind_ == ErrorKind::interrupted) return;
+  message_ = concat(place, ": ", message_);
+  located_ = true;
+}
+
+void MessagePart::append_to(std::string& out) const {
+  switch (form_) {
+    case Form::text:
+      out += text_;
+      break;
+    case Form::signed_number:
+      out += std::to_string(static_cast<int64_t>(number_));
+      break;
+    case Form::unsigned_number:
+      out += std::to_string(number_);
+      break;
+  }
+}
+
+std::string join_parts(std::initializer_list<MessagePart> parts) {
+  std::string out;
+  for (const MessagePart& part : parts) part.append_to(out);
+  return out;
+}
+
+void throw_error(ErrorKind kind, std::initializer_list<MessagePart> parts) {
+  throw Error(kind, join_parts(parts));
+}
+
+std::string quote(std::string_view text) {
+  constexpr size_t max_shown = 4096;
+  std::string out = "'";
+  while (!text.empty() && out.size() < max_shown) {
+    const auto byte = static_cast<uint8_t>(text[0]);
+    size_t length = utf8_sequence_length(text);
+    if (length == 0 || byte < 0x20 || byte == 0x7F) {
+      out += {'\\', 'x', upper_hex_digits[byte >> 4], upper_hex_digits[byte & 15]};
+      length = 1;
+    } else {
+      out += text.substr(0, length);
+    }
+    text.remove_prefix(length);
+  }
+  return out + (text.empty() ? "'" : "...'");
+}
+
+}  // namespace pq

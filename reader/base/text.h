@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace pq {
+
+inline constexpr std::string_view upper_hex_digits = "0123456789ABCDEF";
+inline constexpr std::string_view lower_hex_digits = "0123456789abcdef";
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+constexpr char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
+
+std::string ascii_lower(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+
+/// `text` without the ASCII white space at its ends.
+std::string_view trim(std::string_view text);
+
+/// The value of an optional `-` followed by digits, if that is all of `text` and it fits.
+std::optional<int64_t> parse_integer(std::string_view text);
+
+/// Bytes in the well-formed UTF-8 character that starts non-empty `text`; 0 if there is none.
+size_t utf8_sequence_length(std::string_view text);
+
+}  // namespace pq

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace pq {
+
+/// The classes of value, in their sort order. `mixed` describes a vector.
+enum class Kind : uint8_t { null, integer, real, text, blob, mixed };
+
+constexpr bool is_number(Kind kind) { return kind == Kind::integer || kind == Kind::real; }
+constexpr bool has_bytes(Kind kind) { return kind == Kind::text || kind == Kind::blob; }
+
+/// One value, which does not own its bytes. A real is never NaN.
+struct Value {
+  Kind kind = Kind::null;
+  int64_t word = 0;  ///< An integer, or a real's bits.
+  std::string_view bytes;
+
+  static Value integer(int64_t number) { return {Kind::integer, number, {}}; }
+  /// NaN gives NULL.
+  static Value real(double number) {
+    return std::isnan(number) ? Value() : Value{Kind::real, std::bit_cast<int64_t>(number), {}};
+  }
+  static Value text(std::string_view bytes) { return {Kind::text, 0, bytes}; }
+  static Value blob(std::string_view bytes) { return {Kind::blob, 0, bytes}; }
+
+  /// Sorts after every value, as NULL sorts before. It serves only as a bound.
+  static Value highest() { return {Kind::mixed, 0, {}}; }
+
+  bool is_null() const { return kind == Kind::null; }
+  double as_real() const { return std::bit_cast<double>(word); }
+};
+
+int compare_unlike_integers(const Value& a, const Value& b);
+
+/// Negative, zero or positive, in the order NULL, numbers (compared exactly), text, blobs.
+inline int compare(const Value& a, const Value& b) {
+  if (a.kind == Kind::integer && b.kind == Kind::integer) {
+    return static_cast<int>(a.word > b.word) - static_cast<int>(a.word < b.word);
+  }
+  return compare_unlike_integers(a, b);
+}
+
+/// Values that compare equal hash alike. An integer hashes to itself.
+uint64_t hash(const Value& value);
+
+/// A `Value` with its own copy of the bytes.
+class OwnedValue {
+ public:
+  OwnedValue() = default;
+  explicit OwnedValue(const Value& value)
+      : kind_(value.kind), word_(value.word), bytes_(value.bytes) {}
+
+  Value view() const { return {kind_, word_, bytes_}; }
+
+ private:
+  Kind kind_ = Kind::null;
+  int64_t word_ = 0;
+  std::string bytes_;
+};
+
+}  // namespace pq

@@ -1,0 +1,149 @@
+#include "reader/codec/codec.h"
+
+#include <brotli/decode.h>
+#include <libdeflate.h>
+#include <lz4.h>
+#include <snappy.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#include <array>
+#include <memory>
+#include <new>
+#include <span>
+
+#include "reader/base/byte_cursor.h"
+#include "reader/base/error.h"
+
+namespace pq {
+namespace {
+
+using Output = std::span<char>;
+
+bool decompress_snappy(std::string_view input, Output out) {
+  size_t size = 0;
+  return snappy::GetUncompressedLength(input.data(), input.size(), &size) && size == out.size() &&
+         snappy::RawUncompress(input.data(), input.size(), out.data());
+}
+
+// The input may hold several members, one after another.
+bool decompress_gzip(std::string_view input, Output out) {
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(
+      libdeflate_alloc_decompressor(), &libdeflate_free_decompressor);
+  if (!state) throw std::bad_alloc();
+  while (!out.empty()) {
+    // Some writers label zlib streams as gzip.
+    const auto inflate = input.starts_with("\x1F\x8B") ? libdeflate_gzip_decompress_ex
+                                                       : libdeflate_zlib_decompress_ex;
+    size_t consumed = 0;
+    size_t produced = 0;
+    if (inflate(state.get(), input.data(), input.size(), out.data(), out.size(), &consumed,
+                &produced) != LIBDEFLATE_SUCCESS) {
+      return false;
+    }
+    input.remove_prefix(consumed);
+    out = out.subspan(produced);
+  }
+  return true;
+}
+
+bool decompress_brotli(std::string_view input, Output out) {
+  size_t size = out.size();
+  return BrotliDecoderDecompress(input.size(), reinterpret_cast<const uint8_t*>(input.data()),
+                                 &size, reinterpret_cast<uint8_t*>(out.data())) ==
+             BROTLI_DECODER_RESULT_SUCCESS &&
+         size == out.size();
+}
+
+bool decompress_zstd(std::string_view input, Output out) {
+  const size_t size = ZSTD_decompress(out.data(), out.size(), input.data(), input.size());
+  if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
+  return size == out.size();
+}
+
+// The bytes produced, or a negative number.
+int lz4_block(std::string_view input, Output out) {
+  return LZ4_decompress_safe(input.data(), out.data(), static_cast<int>(input.size()),
+                             static_cast<int>(out.size()));
+}
+
+bool decompress_lz4_raw(std::string_view input, Output out) {
+  return lz4_block(input, out) == static_cast<int>(out.size());
+}
+
+// Frames of a big-endian uncompressed size, then blocks that each follow their big-endian size.
+bool decompress_lz4_hadoop(std::string_view input, Output out) {
+  ByteCursor in(input, "an LZ4 frame");
+  while (in.remaining() >= 4) {
+    uint64_t frame_left = in.big_endian(4);
+    if (frame_left > out.size()) return false;
+    while (frame_left != 0) {
+      if (in.remaining() < 4) return false;
+      const uint64_t block_size = in.big_endian(4);
+      if (block_size > in.remaining()) return false;
+      const int produced = lz4_block(in.take(block_size), out.first(frame_left));
+      if (produced <= 0) return false;
+      frame_left -= static_cast<uint64_t>(produced);
+      out = out.subspan(static_cast<size_t>(produced));
+    }
+  }
+  return in.at_end() && out.empty();
+}
+
+bool decompress_lz4_either(std::string_view input, Output out) {
+  return decompress_lz4_hadoop(input, out) || decompress_lz4_raw(input, out);
+}
+
+bool copy_bytes(std::string_view input, Output out) {
+  return input.copy(out.data(), out.size()) == out.size();
+}
+
+struct Decompressor {
+  const char* name;
+  bool (*run)(std::string_view, Output);
+  size_t max_ratio;  // What the format can reach, so that a false size is not allocated for.
+};
+
+constexpr std::array<Decompressor, 8> decompressors = {{
+    {"UNCOMPRESSED", copy_bytes, 1},
+    {"SNAPPY", decompress_snappy, 32},
+    {"GZIP", decompress_gzip, 1100},
+    {"LZO", nullptr, 1},
+    {"BROTLI", decompress_brotli, size_t{1} << 24},
+    {"LZ4", decompress_lz4_either, 256},
+    {"ZSTD", decompress_zstd, size_t{1} << 16},
+    {"LZ4_RAW", decompress_lz4_raw, 256},
+}};
+
+const Decompressor* find_decompressor(Codec codec) {
+  const auto number = static_cast<size_t>(codec);
+  return number < decompressors.size() ? &decompressors[number] : nullptr;
+}
+
+}  // namespace
+
+std::string codec_name(Codec codec) {
+  const Decompressor* known = find_decompressor(codec);
+  return known != nullptr ? known->name : concat("codec ", static_cast<int32_t>(codec));
+}
+
+void decompress(Codec codec, std::string_view input, size_t size, Buffer<char>& out) {
+  const Decompressor* decompressor = find_decompressor(codec);
+  if (decompressor == nullptr || decompressor->run == nullptr) {
+    fail(ErrorKind::unsupported, "compression with ", codec_name(codec),
+         " is not supported; write the file with another codec");
+  }
+  // A page of only NULLs may have no bytes at all to decompress.
+  if (size == 0) {
+    out.extend(0);
+    return;
+  }
+  if (size / decompressor->max_ratio > input.size() ||
+      !decompressor->run(input, {out.extend(size), size})) {
+    corrupt(decompressor->name, " data does not decompress to the ", size, " bytes declared");
+  }
+}
+
+uint32_t crc32(std::string_view bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
+
+}  // namespace pq

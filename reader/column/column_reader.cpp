@@ -1,0 +1,34 @@
+#include "reader/column/column_reader.h"
+
+namespace pq {
+
+void LeafColumnReader::read(const Selection& rows, Vector& out) {
+  for (Selection left = rows; left.count != 0;) {
+    left = left.without_first(reader_.read_some(left, stored_));
+    append_converted(out);
+  }
+}
+
+void LeafColumnReader::append_converted(Vector& out) {
+  if (stored_.dictionary && !sql_dictionary_) {
+    sql_dictionary_ = chunk_.sql_dictionary(mapping_, stored_.size());
+  }
+  if (!stored_.dictionary || !sql_dictionary_) {
+    if (stored_.dictionary && mapping_.is_identity() && stored_.kind == mapping_.sql_kind()) {
+      out.flatten();
+      return out.gather(*stored_.dictionary, stored_.codes, stored_.has_null_codes);
+    }
+    stored_.flatten();
+    return mapping_.convert(stored_, out);
+  }
+  if (is_number(sql_dictionary_->kind)) {
+    // Looking numbers up here spares the consumer's thread the cache misses.
+    out.flatten();
+    return out.gather(*sql_dictionary_, stored_.codes, stored_.has_null_codes);
+  }
+  stored_.dictionary = sql_dictionary_;
+  stored_.kind = sql_dictionary_->kind;
+  out.append(stored_);
+}
+
+}  // namespace pq

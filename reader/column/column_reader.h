@@ -1,0 +1,43 @@
+#pragma once
+
+#include "reader/column/flat_reader.h"
+#include "reader/column/selection.h"
+
+namespace pq {
+
+/// Produces one column of one row group as SQL values, front to back. Not thread-safe.
+class ColumnReader {
+ public:
+  ColumnReader() = default;
+  ColumnReader(const ColumnReader&) = delete;
+  ColumnReader& operator=(const ColumnReader&) = delete;
+  virtual ~ColumnReader() = default;
+
+  /// Appends the selected rows, which must not precede those of the last call. Text ends in a NUL.
+  /// Pages that hold none of the rows are not decompressed.
+  virtual void read(const Selection& rows, Vector& out) = 0;
+
+  /// The size of the pages that it holds.
+  virtual size_t held_bytes() const = 0;
+};
+
+/// Reads a leaf with one value for each row. `chunk` and `mapping` must outlive it.
+class LeafColumnReader final : public ColumnReader {
+ public:
+  LeafColumnReader(const Chunk& chunk, const Mapping& mapping)
+      : chunk_(chunk), mapping_(mapping), reader_(chunk) {}
+
+  void read(const Selection& rows, Vector& out) override;
+  size_t held_bytes() const override { return reader_.held_bytes(); }
+
+ private:
+  void append_converted(Vector& out);
+
+  const Chunk& chunk_;
+  const Mapping& mapping_;
+  FlatReader reader_;
+  Vector stored_;
+  std::shared_ptr<const Vector> sql_dictionary_;
+};
+
+}  // namespace pq

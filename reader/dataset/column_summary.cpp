@@ -1,0 +1,80 @@
+#include "reader/dataset/column_summary.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "reader/filter/trust.h"
+
+namespace pq {
+namespace {
+
+using Origin = ColumnSource::Origin;
+
+void summarize_types(const Table& table, size_t column, ColumnSummary& summary) {
+  std::vector<std::string> types;
+  for (const TableFile& file : table.files()) {
+    const ColumnSource& source = file.sources[column];
+    if (source.origin == Origin::constant) {
+      summary.nullable = summary.nullable || source.constant.view().is_null();
+    } else {
+      const int present_level = source.field->definition_level - (source.field->is_repeated() ? 1 : 0);
+      summary.nullable = summary.nullable || present_level != 0;
+      summary.exact = summary.exact && (source.origin == Origin::json || source.mapping.is_exact());
+    }
+    if (source.field == nullptr) continue;
+    std::string type = source.field->describe();
+    if (std::find(types.begin(), types.end(), type) != types.end()) continue;
+    summary.parquet_type += concat(types.empty() ? "" : " | ", type);
+    types.push_back(std::move(type));
+  }
+}
+
+void summarize_chunks(const Table& table, size_t column, ColumnSummary& summary) {
+  for (const RowGroup& group : table.groups()) {
+    const ColumnSource& source = table.source(group, column);
+    const ParquetFile& file = *table.files()[group.file].file;
+    std::optional<int64_t> nulls;
+    for (size_t leaf = 0; source.field != nullptr && leaf < source.field->leaf_count; ++leaf) {
+      const ColumnChunk chunk = file.footer().chunk(group.index, source.field->first_leaf + leaf);
+      summary.bytes += stored_bytes(file, chunk);
+      if (source.origin == Origin::leaf) nulls = Trust::null_count(table.chunk_source(group, *source.field), chunk);
+    }
+    if (source.origin == Origin::constant) {
+      nulls = source.constant.view().is_null() ? group.rows.size() : 0;
+    } else if (!summary.nullable) {
+      nulls = 0;
+    }
+    summary.nulls = summary.nulls && nulls ? std::optional(*summary.nulls + static_cast<uint64_t>(*nulls)) : std::nullopt;
+  }
+}
+
+void summarize_bounds(const ZoneMap& zones, ColumnSummary& summary) {
+  Value lower = Value::highest();
+  Value upper;
+  for (size_t group = 0; group < zones.size(); ++group) {
+    const Zone zone = zones[group];
+    if (!zone.may_have_values) continue;
+    if (!zone.has_bounds()) return;
+    if (compare(zone.lower, lower) < 0) lower = zone.lower;
+    if (compare(zone.upper, upper) > 0) upper = zone.upper;
+  }
+  if (upper.is_null()) return;
+  summary.lower_bound = OwnedValue(lower);
+  summary.upper_bound = OwnedValue(upper);
+}
+
+}  // namespace
+
+uint64_t stored_bytes(const ParquetFile& file, const ColumnChunk& chunk) {
+  return std::min(static_cast<uint64_t>(std::max<int64_t>(chunk.compressed_bytes, 0)), file.entry().stamp.size);
+}
+
+ColumnSummary summarize_column(const Table& table, size_t column) {
+  ColumnSummary summary;
+  summarize_types(table, column, summary);
+  summarize_chunks(table, column, summary);
+  summarize_bounds(table.zones(column), summary);
+  return summary;
+}
+
+}  // namespace pq

@@ -1,0 +1,41 @@
+#pragma once
+
+// Decides a table's columns, and where each file keeps them.
+
+#include <memory>
+#include <span>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "reader/dataset/partitions.h"
+#include "reader/dataset/table_options.h"
+#include "reader/scan/table.h"
+
+namespace pq {
+
+/// A file, with the columns that it and its folders offer.
+struct DatasetFile {
+  struct Column {
+    std::string name;  ///< Unique within the file.
+    const Field* field = nullptr;
+  };
+
+  DatasetFile(std::shared_ptr<const ParquetFile> opened, std::string_view folders,
+              const TableOptions& options);
+
+  std::shared_ptr<const ParquetFile> file;
+  std::vector<Column> columns;
+  std::vector<PartitionValue> partitions;
+};
+
+using DatasetFiles = std::vector<std::shared_ptr<const DatasetFile>>;
+
+/// The union of the files' columns, then their partitions, then the hidden columns.
+std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOptions& options);
+
+/// Finds the declared columns in each file. Throws if a file does not fit them.
+std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const DatasetFiles& files,
+                                    const TableOptions& options);
+
+}  // namespace pq

@@ -1,0 +1,46 @@
+#include "reader/dataset/partitions.h"
+
+#include "reader/base/text.h"
+
+namespace pq {
+namespace {
+
+std::string decode_percent(std::string_view text) {
+  const auto digit = [&](size_t at) {
+    return at < text.size() ? lower_hex_digits.find(ascii_lower(text[at])) : std::string_view::npos;
+  };
+  std::string out;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '%' && digit(at + 1) < 16 && digit(at + 2) < 16) {
+      out += static_cast<char>(digit(at + 1) << 4 | digit(at + 2));
+      at += 2;
+    } else {
+      out += text[at];
+    }
+  }
+  return out;
+}
+
+}  // namespace
+
+std::vector<PartitionValue> parse_partitions(std::string_view folders) {
+  std::vector<PartitionValue> values;
+  while (!folders.empty()) {
+    const std::string_view name = folders.substr(0, folders.find('/'));
+    folders.remove_prefix(std::min(folders.size(), name.size() + 1));
+    const size_t equals = name.find('=');
+    if (equals == 0 || equals == std::string_view::npos) continue;
+    const std::string_view value = name.substr(equals + 1);
+    values.push_back({decode_percent(name.substr(0, equals)), std::nullopt});
+    if (value != "__HIVE_DEFAULT_PARTITION__") values.back().value = decode_percent(value);
+  }
+  return values;
+}
+
+std::optional<int64_t> partition_integer(std::string_view value) {
+  const std::string_view digits = value.substr(value.starts_with('-') ? 1 : 0);
+  if (digits.size() > 2 && digits[0] == '0') return std::nullopt;
+  return parse_integer(value);
+}
+
+}  // namespace pq

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reader/base/limits.h"
+#include "reader/base/ranges.h"
+#include "reader/types/mapping.h"
+
+namespace pq {
+
+/// What a table is made of, and how it is read. docs/sql.md explains each.
+struct TableOptions {
+  std::vector<std::string> paths;
+  std::string fallback_folder;  ///< For relative paths that the current folder lacks.
+
+  Ranges row_groups = Ranges::all();
+  std::vector<std::string> columns;  ///< Empty for all.
+  MappingOptions mapping;
+  bool structs_as_columns = false;
+  bool hive = true;
+  bool use_statistics = true;
+  std::optional<size_t> threads;
+  size_t memory = 512 * mib;
+};
+
+}  // namespace pq

@@ -1,0 +1,123 @@
+#include "reader/filter/bloom_pruning.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "reader/base/text.h"
+#include "reader/format/bloom_filter.h"
+
+namespace pq {
+namespace {
+
+// With more probes than this, a false positive is all but certain.
+constexpr size_t max_probes = 1024;
+
+using Hashes = std::vector<uint64_t>;
+
+template <class T>
+uint64_t hash_plain(T value) {
+  return bloom_hash({reinterpret_cast<const char*>(&value), sizeof value});
+}
+
+std::optional<Hashes> hash_integers(const Matcher& matcher) {
+  const Physical physical = matcher.mapping()->type().physical;
+  // A value that translated to no integer may be one that the mapping does not keep in order.
+  if (matcher.integers().size() != matcher.predicate().values.intervals().size()) return std::nullopt;
+  Hashes hashes;
+  for (const IntegerInterval& interval : matcher.integers()) {
+    if (interval.low != interval.high) return std::nullopt;
+    const int64_t number = interval.low;
+    if (physical.type == PhysicalType::int32) {
+      hashes.push_back(hash_plain(static_cast<int32_t>(number)));
+    } else if (physical.type == PhysicalType::int64) {
+      hashes.push_back(hash_plain(number));
+    } else if (physical.type == PhysicalType::fixed_len_byte_array && physical.length <= 64) {
+      std::string big_endian;
+      for (size_t byte = physical.length; byte-- > 0;) {
+        big_endian += static_cast<char>(number >> std::min<size_t>(8 * byte, 63));
+      }
+      hashes.push_back(bloom_hash(big_endian));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return hashes;
+}
+
+Hashes hash_reals(const ValueSet& set, PhysicalType type) {
+  Hashes hashes;
+  const auto add = [&](double number) {
+    if (type == PhysicalType::float64) {
+      hashes.push_back(hash_plain(number));
+    } else if (std::isinf(number) || std::abs(number) <= std::numeric_limits<float>::max()) {
+      hashes.push_back(hash_plain(static_cast<float>(number)));
+    }
+  };
+  for (const RealInterval& point : reals_in(set)) {
+    add(point.low);
+    // The two zeros are equal, and hash differently.
+    if (point.low == 0) add(-point.low);
+  }
+  return hashes;
+}
+
+std::string uuid_bytes(std::string_view text) {
+  std::string bytes;
+  size_t digits = 0;
+  for (const char c : text) {
+    const size_t digit = lower_hex_digits.find(c);
+    if (digit == std::string_view::npos) continue;
+    if (digits++ % 2 == 0) bytes += '\0';
+    bytes.back() = static_cast<char>(static_cast<size_t>(bytes.back()) << 4 | digit);
+  }
+  return bytes;
+}
+
+// The hashes of all physical values that match, if they can be listed.
+std::optional<Hashes> hash_matches(const Matcher& matcher) {
+  const ValueSet& set = matcher.predicate().values;
+  const Mapping& mapping = *matcher.mapping();
+  const LeafType& type = mapping.type();
+  if (!set.is_points() || set.intervals().size() > max_probes) return std::nullopt;
+  if (type.stored_kind() == Kind::integer) return hash_integers(matcher);
+  if (type.meaning == Meaning::real) return hash_reals(set, type.physical.type);
+  const bool is_uuid = type.meaning == Meaning::uuid;
+  if (!is_uuid && !(mapping.is_identity() && has_bytes(type.stored_kind()))) return std::nullopt;
+  Hashes hashes;
+  for (const Interval& point : set.intervals()) {
+    const std::string_view bytes = point.low.view().bytes;
+    hashes.push_back(is_uuid ? bloom_hash(uuid_bytes(bytes)) : bloom_hash(bytes));
+  }
+  return hashes;
+}
+
+bool contains_none(const ChunkSource& source, int64_t offset, const Hashes& hashes) {
+  constexpr int64_t max_header_bytes = 64;
+  constexpr auto block_bytes = static_cast<int64_t>(BloomFilterLayout::block_bytes);
+  Buffer<char> bytes;
+  source.read(offset, std::min(max_header_bytes, static_cast<int64_t>(source.file->data_end()) - offset), bytes);
+  const std::optional<BloomFilterLayout> layout = parse_bloom_filter_header(view(bytes));
+  if (!layout) return false;
+  const int64_t blocks = offset + static_cast<int64_t>(layout->header_bytes);
+  return std::none_of(hashes.begin(), hashes.end(), [&](uint64_t hash) {
+    source.read(blocks + static_cast<int64_t>(layout->block_offset(hash)), block_bytes, bytes);
+    return bloom_block_may_contain(bytes.data(), hash);
+  });
+}
+
+}  // namespace
+
+bool bloom_filter_excludes(const Chunk& chunk, const Matcher& matcher) {
+  const Extent& extent = chunk.metadata().bloom_filter;
+  if (!extent.present()) return false;
+  const std::optional<Hashes> hashes = hash_matches(matcher);
+  try {
+    return hashes && contains_none(chunk.source(), extent.offset, *hashes);
+  } catch (const Error& error) {
+    // A filter that makes no sense proves nothing.
+    if (error.kind() != ErrorKind::corrupt) throw;
+    return false;
+  }
+}
+
+}  // namespace pq

@@ -1,0 +1,174 @@
+#include "reader/filter/matcher.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "reader/filter/kernels.h"
+
+namespace pq {
+namespace {
+
+// Up to here, a vector pass for each interval beats a search for each row.
+constexpr size_t few_intervals = 6;
+
+template <class Intervals, class Number>
+bool any_contains(const Intervals& intervals, Number number) {
+  const auto first = std::partition_point(intervals.begin(), intervals.end(),
+                                          [&](const auto& i) { return i.high < number; });
+  return first != intervals.end() && first->low <= number;
+}
+
+}  // namespace
+
+Matcher::Matcher(const Predicate& predicate, const Mapping* mapping)
+    : predicate_(predicate), mapping_(mapping) {
+  if (mapping == nullptr) return;
+  if (predicate.is_plain()) ordered_ = mapping->ordered_integers();
+  if (ordered_) {
+    integers_ = integers_in(predicate.values, mapping);
+  } else if (mapping->sql_kind() == Kind::real) {
+    reals_ = reals_in(predicate.values);
+  }
+  if (predicate.values.is_points() && predicate.values.intervals().size() > 1) remember_points();
+}
+
+void Matcher::remember_points() {
+  const auto is_single = [](const IntegerInterval& i) { return i.low == i.high; };
+  if (ordered_ && !std::all_of(integers_.begin(), integers_.end(), is_single)) return;
+  const size_t bits = std::bit_ceil(std::max<size_t>(predicate_.values.intervals().size() * 32, 4096));
+  points_.resize(bits / 64);
+  point_shift_ = 64 - static_cast<unsigned>(std::countr_zero(bits));
+  const auto remember = [&](uint64_t key) {
+    points_[point_bit(key) / 64] |= uint64_t{1} << point_bit(key) % 64;
+  };
+  if (ordered_) {
+    for (const IntegerInterval& point : integers_) remember(static_cast<uint64_t>(point.low));
+  } else {
+    for (const Interval& point : predicate_.values.intervals()) remember(hash(point.low.view()));
+  }
+}
+
+void Matcher::match(const Vector& values, uint8_t* mask) const {
+  const size_t count = values.words.size();
+  if (ordered_ && (*ordered_ == IntegerInterval() ||
+                   filter_kernels().all_within(values.words.data(), count, ordered_->low, ordered_->high))) {
+    match_integers(values, mask);
+    match_nulls(values, mask);
+  } else if (mapping_ == nullptr || mapping_->is_identity()) {
+    match_sql(values, mask);
+  } else if (ordered_) {
+    std::string scratch;
+    for (size_t row = 0; row < count; ++row) {
+      const Value stored = values.at(row);
+      mask[row] = static_cast<uint8_t>(!stored.is_null() && ordered_->contains(stored.word)
+                                           ? any_contains(integers_, stored.word)
+                                           : predicate_.matches(mapping_->convert(stored, scratch)));
+    }
+  } else {
+    Vector converted;
+    mapping_->convert(values, converted);
+    match_sql(converted, mask);
+  }
+}
+
+void Matcher::match_sql(const Vector& values, uint8_t* mask) const {
+  const Kind kind = mapping_ != nullptr && has_bytes(values.kind) && mapping_->is_identity()
+                        ? mapping_->sql_kind()
+                        : values.kind;
+  const bool has_keys = !predicate_.numeric_keys.empty();
+  if (has_bytes(kind) && !has_keys) {
+    match_bytes(values, kind, mask);
+  } else if (kind == Kind::real && mapping_ != nullptr && !has_keys) {
+    match_reals(values, mask);
+  } else {
+    for (size_t row = 0; row < values.words.size(); ++row) {
+      Value value = values.at(row);
+      if (has_bytes(value.kind) && has_bytes(kind)) value.kind = kind;
+      mask[row] = static_cast<uint8_t>(predicate_.matches(value));
+    }
+  }
+  match_nulls(values, mask);
+}
+
+void Matcher::match_integers(const Vector& values, uint8_t* mask) const {
+  const size_t count = values.words.size();
+  const int64_t* words = values.words.data();
+  if (integers_.size() <= few_intervals) {
+    std::fill_n(mask, count, 0);
+    for (const IntegerInterval& interval : integers_) {
+      filter_kernels().mark_integers(words, count, interval.low, interval.high, mask);
+    }
+    return;
+  }
+  for (size_t row = 0; row < count; ++row) {
+    mask[row] = static_cast<uint8_t>(may_be_point(static_cast<uint64_t>(words[row])) &&
+                                     any_contains(integers_, words[row]));
+  }
+}
+
+void Matcher::match_reals(const Vector& values, uint8_t* mask) const {
+  const size_t count = values.words.size();
+  const int64_t* words = values.words.data();
+  const auto real_at = [&](size_t row) { return std::bit_cast<double>(words[row]); };
+  if (reals_.size() <= few_intervals) {
+    std::fill_n(mask, count, 0);
+    for (const RealInterval& interval : reals_) {
+      filter_kernels().mark_reals(words, count, interval.low, interval.high, mask);
+    }
+  } else {
+    for (size_t row = 0; row < count; ++row) {
+      mask[row] = static_cast<uint8_t>(may_be_point(hash(Value::real(real_at(row)))) &&
+                                       any_contains(reals_, real_at(row)));
+    }
+  }
+  // NaN is NULL in SQLite.
+  if (!predicate_.values.has_null()) return;
+  for (size_t row = 0; row < count; ++row) mask[row] |= static_cast<uint8_t>(std::isnan(real_at(row)));
+}
+
+void Matcher::match_bytes(const Vector& values, Kind kind, uint8_t* mask) const {
+  const size_t count = values.words.size();
+  const ValueSet& set = predicate_.values;
+  if (set.has_every_value() || set.intervals().empty()) {
+    std::fill_n(mask, count, static_cast<uint8_t>(set.has_every_value()));
+  } else if (set.is_points() && set.intervals().size() == 1) {
+    const Value wanted = set.intervals()[0].low.view();
+    for (size_t row = 0; row < count; ++row) {
+      mask[row] = static_cast<uint8_t>(values.bytes_at(row) == wanted.bytes && wanted.kind == kind);
+    }
+  } else {
+    for (size_t row = 0; row < count; ++row) {
+      const Value value = {kind, 0, values.bytes_at(row)};
+      mask[row] = static_cast<uint8_t>((points_.empty() || may_be_point(hash(value))) && set.contains(value));
+    }
+  }
+  if (kind != Kind::text) return;
+  for (const std::string& needle : predicate_.substrings) {
+    filter_kernels().keep_containing(values.words.data(), count, values.base(), needle, mask);
+  }
+}
+
+void Matcher::match_nulls(const Vector& values, uint8_t* mask) const {
+  const auto null_matches = static_cast<uint8_t>(predicate_.matches(Value()));
+  const Kind* kinds = values.kinds.data();
+  const size_t count = values.kinds.size();
+  for (size_t row = 0; row < count; ++row) {
+    const uint8_t matches = mask[row];
+    mask[row] = kinds[row] == Kind::null ? null_matches : matches;
+  }
+}
+
+Buffer<uint8_t> Matcher::match_entries(const Vector& dictionary) const {
+  Buffer<uint8_t> mask(dictionary.size());
+  match(dictionary, mask.data());
+  return mask;
+}
+
+void Matcher::match_codes(std::span<const uint32_t> codes, const Buffer<uint8_t>& entries,
+                          uint8_t* mask) {
+  const uint8_t* table = entries.data();
+#pragma GCC unroll 8
+  for (const uint32_t code : codes) *mask++ = table[code];
+}
+
+}  // namespace pq

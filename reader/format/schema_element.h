@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "reader/format/enums.h"
+#include "reader/format/thrift.h"
+
+namespace pq {
+
+/// A LogicalType, or the ConvertedType that stands for it in an older file.
+struct LogicalType {
+  Annotation annotation = Annotation::none;
+  int32_t precision = 0;
+  int32_t scale = 0;
+  int32_t bit_width = 0;
+  bool is_signed = true;
+  bool is_utc = true;
+  std::optional<TimeUnit> unit;
+
+  bool operator==(const LogicalType&) const = default;
+};
+
+/// One node of the schema, which the footer lists depth first.
+struct SchemaElement {
+  std::string_view name;
+  std::optional<PhysicalType> type;
+  int32_t type_length = 0;
+  Repetition repetition = Repetition::required;
+  int32_t num_children = 0;
+  LogicalType logical;
+};
+
+SchemaElement read_schema_element(ThriftReader& in, ThriftReader::Field field);
+
+}  // namespace pq

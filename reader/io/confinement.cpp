@@ -1,0 +1,92 @@
+#include "reader/io/confinement.h"
+
+#include <algorithm>
+
+#include "reader/base/error.h"
+#include "reader/io/system.h"
+
+namespace pq {
+namespace {
+
+bool is_inside(const std::string& path, const std::string& folder) {
+  return path.starts_with(folder) &&
+         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
+}
+
+// Resolves the longest start of `location` that exists: the rest is missing from that folder.
+std::string resolve_existing_part(std::string location) {
+  while (true) {
+    if (auto resolved = real_path(location)) return *std::move(resolved);
+    const size_t slash = location.rfind('/');
+    if (slash == std::string::npos || slash == 0) return "/";
+    location.resize(slash);
+  }
+}
+
+}  // namespace
+
+void Confinement::narrow(const std::vector<std::string>& folders) {
+  std::vector<std::string> kept;
+  for (const std::string& folder : folders) {
+    const std::string location = join_path(current_folder(), expand_home(folder));
+    const auto resolved =
+        folder.empty() || folder.find('\0') != std::string::npos ? std::nullopt : real_path(location);
+    if (!resolved) {
+      if (!allows(location)) continue;
+      fail(ErrorKind::io, quote(folder), ": no such file or folder");
+    }
+    if (contains(*resolved)) {
+      kept.push_back(*resolved);
+    } else {
+      std::copy_if(folders_.begin(), folders_.end(), std::back_inserter(kept),
+                   [&](const std::string& old) { return is_inside(old, *resolved); });
+    }
+  }
+  std::sort(kept.begin(), kept.end());
+  kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+  folders_ = std::move(kept);
+  active_ = true;
+}
+
+bool Confinement::contains(const std::string& resolved) const {
+  return !active_ || std::any_of(folders_.begin(), folders_.end(),
+                                 [&](const std::string& f) { return is_inside(resolved, f); });
+}
+
+bool Confinement::allows(const std::string& location) const {
+  if (!active_) return true;
+  // A detour such as /outside/../allowed would tell whether /outside exists.
+  for (size_t at = location.find("/.."); at != std::string::npos;
+       at = location.find("/..", at + 1)) {
+    if (at + 3 != location.size() && location[at + 3] != '/') continue;
+    const std::string left = resolve_existing_part(location.substr(0, at + 1));
+    const auto leads_inside = [&](const std::string& folder) { return is_inside(folder, left); };
+    if (!contains(left) && !is_inside(current_folder(), left) &&
+        std::none_of(folders_.begin(), folders_.end(), leads_inside)) {
+      return false;
+    }
+    if (!real_path(location.substr(0, at + 1))) return contains(left);
+  }
+  return contains(resolve_existing_part(location));
+}
+
+void Confinement::check(const std::string& location, const std::string& shown_path) const {
+  if (!allows(location)) refuse(shown_path);
+}
+
+void Confinement::refuse(const std::string& shown_path) {
+  fail(ErrorKind::usage, quote(shown_path), ": outside the folders that parquet_restrict() allows");
+}
+
+std::string expand_home(const std::string& path) {
+  if (path != "~" && !path.starts_with("~/")) return path;
+  const auto home = home_folder();
+  return home ? *home + path.substr(1) : path;
+}
+
+std::string join_path(const std::string& folder, const std::string& name) {
+  if (folder.empty() || name.starts_with('/')) return name;
+  return folder.ends_with('/') ? folder + name : folder + '/' + name;
+}
+
+}  // namespace pq

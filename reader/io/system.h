@@ -1,0 +1,40 @@
+#pragma once
+
+// Everything that the reader asks of the operating system, besides `open_file`.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reader/io/file.h"
+
+namespace pq {
+
+enum class PathType : uint8_t { missing, broken_link, file, folder, special };
+
+struct PathInfo {
+  PathType type = PathType::missing;
+  FileStamp stamp;
+  bool is_link = false;
+};
+
+/// Describes what `path` leads to, through any links. A loop of links leads nowhere.
+PathInfo inspect_path(const std::string& path);
+
+/// The names in a folder, in no particular order.
+std::vector<std::string> list_folder(const std::string& path);
+
+/// The absolute path without links, `.` or `..`, if `path` exists.
+std::optional<std::string> real_path(const std::string& path);
+
+std::string current_folder();
+std::optional<std::string> home_folder();
+
+/// The cores that this process may run on; at least 1.
+size_t available_cores();
+
+/// Changes in the child of a fork.
+int64_t process_id();
+
+}  // namespace pq

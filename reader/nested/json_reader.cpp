@@ -1,0 +1,172 @@
+#include "reader/nested/json_reader.h"
+
+namespace pq {
+
+using Form = Shape::Form;
+
+JsonColumnReader::JsonColumnReader(const Field& field,
+                                   std::span<const std::unique_ptr<Chunk>> chunks,
+                                   bool binary_as_text)
+    : shape_(Shape::of(field)), first_leaf_(field.first_leaf), binary_as_text_(binary_as_text) {
+  for (const auto& chunk : chunks) cursors_.push_back(std::make_unique<LeafCursor>(*chunk));
+}
+
+size_t JsonColumnReader::held_bytes() const {
+  size_t total = 0;
+  for (const auto& leaf : cursors_) total += leaf->held_bytes();
+  return total;
+}
+
+void JsonColumnReader::read(const Selection& rows, Vector& out) {
+  for (size_t i = 0; i < rows.count; ++i) {
+    for (const auto& leaf : cursors_) leaf->seek(rows.row(i));
+    if (take_null(shape_)) {
+      out.append(Value());
+    } else {
+      json_.clear();
+      write_present(shape_);
+      json_.check_length();
+      out.append(Value::text(json_.text()));
+    }
+    for (const auto& leaf : cursors_) leaf->finish_row();
+  }
+}
+
+// Where a field is NULL or empty, each of its leaves holds one entry with no value.
+void JsonColumnReader::skip_entry(const Field& field) {
+  for (size_t i = 0; i < field.leaf_count; ++i) cursors_[field.first_leaf - first_leaf_ + i]->take();
+}
+
+bool JsonColumnReader::take_null(const Shape& shape) {
+  // A group with no leaves stores nothing, not even whether it is there.
+  if (shape.field->leaf_count == 0) return true;
+  if (cursor(*shape.field).definition() >= shape.present_level) return false;
+  skip_entry(*shape.field);
+  return true;
+}
+
+void JsonColumnReader::write(const Shape& shape) {
+  if (shape.form == Form::leaf) {
+    json_.leaf(cursor(*shape.field).take(), shape.field->type, binary_as_text_);
+  } else if (take_null(shape)) {
+    json_.raw("null");
+  } else {
+    write_present(shape);
+  }
+}
+
+template <class WriteEntry>
+void JsonColumnReader::write_entries(const Shape& shape, std::string_view brackets,
+                                     const WriteEntry& write_entry) {
+  LeafCursor& levels = cursor(*shape.field);
+  json_.raw(brackets[0]);
+  if (levels.definition() < shape.repeated->definition_level) {
+    skip_entry(*shape.field);
+  } else {
+    write_entry();
+    while (levels.repetition() == shape.repeated->repetition_level) {
+      json_.check_length();
+      json_.raw(',');
+      write_entry();
+    }
+  }
+  json_.raw(brackets[1]);
+}
+
+void JsonColumnReader::write_present(const Shape& shape) {
+  if (shape.form == Form::list) {
+    write_entries(shape, "[]", [&] { write(shape.children[0]); });
+  } else if (shape.form == Form::map) {
+    write_entries(shape, "{}", [&] {
+      const size_t start = json_.size();
+      write(shape.children[0]);
+      json_.stringify_from(start);
+      json_.raw(':');
+      write(shape.children[1]);
+    });
+  } else if (shape.form == Form::variant) {
+    write_variant(shape);
+  } else {
+    char separator = '{';
+    for (const Shape& child : shape.children) {
+      json_.raw(std::exchange(separator, ','));
+      json_.raw(child.key);
+      write(child);
+    }
+    json_.raw('}');
+  }
+}
+
+void JsonColumnReader::write_variant(const Shape& shape) {
+  const Value metadata = cursor(*shape.binary).take();
+  if (metadata.is_null()) corrupt("a variant has no metadata");
+  write_shredded(shape.children[0], VariantMetadata(metadata.bytes));
+}
+
+bool JsonColumnReader::is_missing(const Shape& shredded) {
+  const auto is_absent = [&](const Field& field) {
+    return cursor(field).definition() < field.definition_level;
+  };
+  return (shredded.binary == nullptr || is_absent(*shredded.binary)) &&
+         (shredded.children.empty() || is_absent(*shredded.children[0].field));
+}
+
+// A missing value is a variant null, everywhere but in an object.
+void JsonColumnReader::write_shredded(const Shape& shredded, const VariantMetadata& metadata) {
+  std::optional<VariantValue> value;
+  if (shredded.binary != nullptr) {
+    const Value encoded = cursor(*shredded.binary).take();
+    if (!encoded.is_null()) value.emplace(metadata, encoded.bytes);
+  }
+  if (shredded.children.empty() || take_null(shredded.children[0])) {
+    return value ? value->write(json_) : json_.raw("null");
+  }
+  const Shape& typed = shredded.children[0];
+  if (value && (typed.form != Form::object || !value->is_object())) {
+    corrupt("variant field ", quote(shredded.field->path()),
+            " has both a value and a typed_value, and they are not both objects");
+  }
+  if (typed.form == Form::object) {
+    write_shredded_object(typed, metadata, value);
+  } else if (typed.form == Form::list) {
+    write_entries(typed, "[]", [&] { write_shredded(typed.children[0], metadata); });
+  } else {
+    json_.leaf(cursor(*typed.field).take(), typed.field->type, false);
+  }
+}
+
+// Merges the shredded fields with the `rest`, both in order of name.
+void JsonColumnReader::write_shredded_object(const Shape& object, const VariantMetadata& metadata,
+                                             std::optional<VariantValue> rest) {
+  const std::vector<VariantField> others = rest ? rest->fields() : std::vector<VariantField>();
+  size_t next = 0;
+  json_.raw('{');
+  const size_t start = json_.size();
+  const auto separate = [&] {
+    if (json_.size() != start) json_.raw(',');
+  };
+  const auto write_others_before = [&](const Field* field) {
+    for (; rest && next < others.size(); ++next) {
+      if (field != nullptr && others[next].name > field->name) break;
+      if (field != nullptr && others[next].name == field->name) {
+        corrupt("variant field ", quote(field->path()), " is both shredded and in its object's value");
+      }
+      separate();
+      rest->write_field(others[next], json_);
+    }
+  };
+  for (const Shape& child : object.children) {
+    write_others_before(child.field);
+    if (is_missing(child)) {
+      skip_entry(*child.field);
+      continue;
+    }
+    separate();
+    json_.raw(child.key);
+    write_shredded(child, metadata);
+  }
+  write_others_before(nullptr);
+  json_.raw('}');
+}
+
+}  // namespace pq

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "reader/column/column_reader.h"
+#include "reader/nested/json_writer.h"
+#include "reader/nested/leaf_cursor.h"
+#include "reader/nested/shape.h"
+#include "reader/nested/variant.h"
+
+namespace pq {
+
+/// Assembles the leaves of a list, map, struct or variant into JSON text for each row.
+class JsonColumnReader final : public ColumnReader {
+ public:
+  /// `chunks` are those of the field's leaves, at least one, and must outlive the reader.
+  JsonColumnReader(const Field& field, std::span<const std::unique_ptr<Chunk>> chunks,
+                   bool binary_as_text);
+
+  void read(const Selection& rows, Vector& out) override;
+  size_t held_bytes() const override;
+
+ private:
+  /// The cursor of the field's first leaf, whose levels stand for the field's.
+  LeafCursor& cursor(const Field& field) { return *cursors_[field.first_leaf - first_leaf_]; }
+
+  /// Whether the value is NULL, in which case it is consumed.
+  bool take_null(const Shape& shape);
+  void skip_entry(const Field& field);
+
+  void write(const Shape& shape);
+  void write_present(const Shape& shape);
+  template <class WriteEntry>
+  void write_entries(const Shape& shape, std::string_view brackets, const WriteEntry& write_entry);
+
+  void write_variant(const Shape& shape);
+  bool is_missing(const Shape& shredded);
+  void write_shredded(const Shape& shredded, const VariantMetadata& metadata);
+  void write_shredded_object(const Shape& object, const VariantMetadata& metadata,
+                             std::optional<VariantValue> rest);
+
+  Shape shape_;
+  size_t first_leaf_;
+  bool binary_as_text_;
+  std::vector<std::unique_ptr<LeafCursor>> cursors_;
+  JsonWriter json_;
+};
+
+}  // namespace pq

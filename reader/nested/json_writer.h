@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "reader/base/value.h"
+#include "reader/types/mapping.h"
+#include "reader/types/temporal.h"
+
+namespace pq {
+
+/// Builds compact JSON text. The caller writes the punctuation.
+class JsonWriter {
+ public:
+  std::string_view text() const { return text_; }
+  size_t size() const { return text_.size(); }
+  void clear() { text_.clear(); }
+
+  void raw(char c) { text_.push_back(c); }
+  void raw(std::string_view json) { text_.append(json); }
+
+  /// Bytes that are not UTF-8 become U+FFFD.
+  void string(std::string_view text);
+  void hex(std::string_view bytes);
+  void integer(int64_t number);
+  void real(double number);
+  void decimal(const Value& unscaled, int scale);
+  void date(int64_t days);
+  void time(int64_t ticks, TimeUnit unit);
+  void timestamp(Instant instant);
+  void uuid(std::string_view bytes);
+
+  /// A leaf's value in its stored form.
+  void leaf(const Value& stored, const LeafType& type, bool binary_as_text);
+
+  /// Turns the value written since `start` into a string, unless it is one.
+  void stringify_from(size_t start);
+
+  /// Throws once the text is longer than a value may be.
+  void check_length() const;
+
+ private:
+  template <class Format>
+  void temporal(const Format& format);
+
+  std::string text_;
+};
+
+}  // namespace pq

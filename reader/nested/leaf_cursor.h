@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "reader/column/page_decoder.h"
+
+namespace pq {
+
+/// Steps through a leaf's entries: a repetition level, a definition level and perhaps a value.
+/// It decodes a stretch at a time, so a row of any length takes little memory.
+/// Not thread-safe; `chunk` must outlive it.
+class LeafCursor {
+ public:
+  explicit LeafCursor(const Chunk& chunk) : chunk_(chunk), page_(chunk) {}
+
+  /// Moves forward to the first entry of `row`.
+  void seek(uint64_t row);
+
+  /// Says that the current row's entries were all consumed.
+  void finish_row();
+
+  /// The next entry's level; 0 at the end of the chunk.
+  uint32_t repetition() { return position_ < size_ || refill() ? repetitions_[position_] : 0; }
+
+  uint32_t definition() {
+    if (position_ == size_ && !refill()) ends_early();
+    return definitions_[position_];
+  }
+
+  /// Consumes an entry, and returns its value in the stored form, which lasts until the next call.
+  Value take() {
+    const bool has_value = definition() == chunk_.leaf().definition_level;
+    ++position_;
+    return has_value ? values_.at(value_position_++) : Value();
+  }
+
+  const Field& leaf() const { return chunk_.leaf(); }
+  size_t held_bytes() const { return page_.held_bytes(); }
+
+ private:
+  bool refill();
+  bool open_next_page();
+  void jump_towards(uint64_t row);
+  void skip_rows(uint64_t count);
+  bool at_page_end() const { return position_ == size_ && undecoded_ == 0; }
+  [[noreturn]] static void ends_early();
+
+  const Chunk& chunk_;
+  PageDecoder page_;
+  size_t next_page_ = 0;
+  size_t undecoded_ = 0;  // Entries of the open page.
+  uint64_t row_ = 0;
+
+  Buffer<uint32_t> repetitions_;
+  Buffer<uint32_t> definitions_;
+  Vector values_;
+  size_t size_ = 0;
+  size_t position_ = 0;
+  size_t value_position_ = 0;
+};
+
+}  // namespace pq

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "reader/types/schema.h"
+
+namespace pq {
+
+/// How a field's leaves combine into one JSON value, with the legacy layouts resolved.
+struct Shape {
+  enum class Form : uint8_t {
+    leaf,
+    object,    ///< A child for each field.
+    list,      ///< One child, the element.
+    map,       ///< Two children, the key and the value.
+    variant,   ///< `metadata`, and one child of the form `shredded`.
+    shredded,  ///< A variant's `value` leaf and its `typed_value` child, of which one may be absent.
+  };
+
+  Form form = Form::leaf;
+  const Field* field = nullptr;  ///< Its leaves are the shape's.
+
+  /// The value is NULL below this definition level.
+  uint8_t present_level = 0;
+
+  /// Lists and maps: the repeated field, whose levels say whether there is a first or next entry.
+  const Field* repeated = nullptr;
+
+  /// The binary leaf of a `variant` or of a `shredded` value.
+  const Field* binary = nullptr;
+
+  /// In an object: the field's name as JSON, with its colon.
+  std::string key;
+
+  std::vector<Shape> children;
+
+  /// Throws if the field is a variant whose layout breaks the shredding rules.
+  static Shape of(const Field& field);
+};
+
+}  // namespace pq

@@ -1,0 +1,76 @@
+#include "reader/scan/group_scan.h"
+
+namespace pq {
+
+const Ranges& GroupScan::rows() {
+  const std::lock_guard lock(mutex_);
+  if (!rows_) {
+    rows_ = prune();
+    plan_->add_effort(effort::open_group);
+    if (rows_->empty() && plan_->request().counts_pruning) {
+      plan_->table().stats().row_groups_pruned.add(1);
+    }
+  }
+  return *rows_;
+}
+
+Ranges GroupScan::prune() {
+  const Table& table = plan_->table();
+  const RowGroup& group = columns_.group();
+  const ScanRequest& request = plan_->request();
+  filters_.clear();
+  for (size_t i = 0; i < request.filters.size(); ++i) {
+    const ColumnFilter& filter = request.filters[i];
+    if (const std::optional<Value> constant = table.constant(group, filter.column)) {
+      if (!filter.predicate.matches(*constant)) return {};
+      continue;
+    }
+    const ColumnSource& source = columns_.source(filter.column);
+    const bool is_leaf = source.origin == ColumnSource::Origin::leaf;
+    columns_.in_column(filter.column, [&] {
+      columns_.chunks(filter.column);
+      filters_.emplace_back(columns_, filter.column,
+                            plan_->matcher(i, is_leaf ? &source.mapping : nullptr));
+    });
+  }
+  if (filters_.empty()) columns_.verify_row_count();
+  if (!filters_.empty() || plan_->wanted_count() != 0) {
+    pinned_file_ = table.files()[group.file].file->pin();
+  }
+
+  Ranges rows;
+  for (const Range& range : request.rows.intersect(group.rows)) {
+    rows.add({range.begin - group.rows.begin, range.end - group.rows.begin});
+  }
+  using enum GroupFilter::Stage;
+  for (const GroupFilter::Stage stage : {bloom_filter, page_statistics, dictionary}) {
+    for (GroupFilter& filter : filters_) {
+      if (rows.empty() || !table.settings().use_statistics) return rows;
+      rows = filter.prune(stage, rows);
+    }
+  }
+  return rows;
+}
+
+std::unique_ptr<Lane> GroupScan::take_lane(uint64_t row) {
+  const std::lock_guard lock(mutex_);
+  for (size_t i = idle_lanes_.size(); i-- > 0;) {
+    if (idle_lanes_[i]->next_row > row) continue;
+    std::unique_ptr<Lane> lane = std::move(idle_lanes_[i]);
+    idle_lanes_.erase(idle_lanes_.begin() + static_cast<std::ptrdiff_t>(i));
+    return lane;
+  }
+  auto lane = std::make_unique<Lane>();
+  for (GroupFilter& filter : filters_) {
+    columns_.in_column(filter.column(),
+                       [&] { lane->filters.push_back(std::make_unique<FilterReader>(filter)); });
+  }
+  return lane;
+}
+
+void GroupScan::give_back(std::unique_ptr<Lane> lane) {
+  const std::lock_guard lock(mutex_);
+  idle_lanes_.push_back(std::move(lane));
+}
+
+}  // namespace pq

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "reader/scan/read_ahead.h"
+#include "reader/scan/scan_plan.h"
+
+namespace pq {
+
+/// Streams the requested rows that pass the filters, in order of position, in bounded memory.
+class Scan final : public BatchSource {
+ public:
+  /// `interrupt` must outlive the scan.
+  Scan(std::shared_ptr<const Table> table, ScanRequest request, const Interrupt& interrupt);
+
+  bool next(Batch& batch) override { return read_ahead_.next(batch); }
+  void want(size_t column) override { plan_->want(column); }
+
+ private:
+  std::shared_ptr<ScanPlan> plan_;
+  ReadAhead read_ahead_;
+};
+
+}  // namespace pq

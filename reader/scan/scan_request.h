@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "reader/base/ranges.h"
+#include "reader/filter/predicate.h"
+#include "reader/scan/table.h"
+
+namespace pq {
+
+struct ColumnFilter {
+  size_t column = 0;
+  Predicate predicate;
+};
+
+using Filters = std::vector<ColumnFilter>;
+
+/// Adds `predicate` to the column's filter, so that each column has one at most.
+void add_filter(Filters& filters, size_t column, Predicate predicate);
+
+/// Rough costs in nanoseconds. They weigh repeated scans against building an index.
+namespace effort {
+inline constexpr uint64_t test_zone = 20;
+inline constexpr uint64_t open_group = 10'000;
+inline constexpr uint64_t scan_row = 6;
+inline constexpr uint64_t test_cached_row = 1;
+inline constexpr uint64_t fetch_row = 20;
+inline constexpr uint64_t index_row = 12;
+}  // namespace effort
+
+struct ScanRequest {
+  Ranges rows;  ///< Positions.
+  Filters filters;
+
+  /// Columns that every batch must hold.
+  std::vector<size_t> required_columns;
+
+  /// Columns that the consumer probably needs. A batch goes without one that cannot be read, so
+  /// that the error is met only if the value is asked for.
+  std::vector<size_t> columns;
+
+  /// False when these row groups were counted in the table's statistics already.
+  bool counts_pruning = true;
+
+  /// If set, the scan adds its effort to it.
+  std::shared_ptr<Counter> effort;
+};
+
+/// The part of `rows` in row groups whose zones allow every filter. Adds to `effort`.
+Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges& rows,
+                        uint64_t& effort);
+
+/// Records a query that looks only at `rows`.
+void count_scan(const Table& table, const Ranges& rows);
+
+/// Records a look-up in an index, which finds its rows without considering row groups.
+void count_probe(const Table& table, bool found);
+
+}  // namespace pq

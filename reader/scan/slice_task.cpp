@@ -1,0 +1,132 @@
+#include "reader/scan/slice_task.h"
+
+#include <algorithm>
+
+namespace pq {
+namespace {
+
+constexpr size_t window_rows = 4096;
+// Keeps a step short, so that interrupts and cancellation are noticed.
+constexpr size_t max_step_cost = 64 * 1024;
+
+}  // namespace
+
+void SliceTask::select_window(size_t width) {
+  const uint64_t base = std::max(next_row_, rows_[next_range_].begin);
+  const uint64_t end = base + width;
+  const bool is_one_range = next_range_ + 1 == rows_.size() || rows_[next_range_ + 1].begin >= end;
+  matched_ = {base, 0, is_one_range ? nullptr : offsets_.data()};
+  while (has_unexamined_rows() && rows_[next_range_].begin < end) {
+    const Range range = {std::max(base, rows_[next_range_].begin), std::min(end, rows_[next_range_].end)};
+    if (is_one_range) {
+      matched_.count = range.size();
+    } else {
+      for (uint64_t row = range.begin; row < range.end; ++row) {
+        offsets_[matched_.count++] = static_cast<uint32_t>(row - base);
+      }
+    }
+    next_row_ = range.end;
+    if (range.end < rows_[next_range_].end) break;
+    ++next_range_;
+  }
+}
+
+size_t SliceTask::examine_window() {
+  auto& filters = lane_->filters;
+  const bool is_free = filters.empty() && rows_.size() == 1;
+  if (!is_free) offsets_.resize(window_rows);
+  select_window(is_free ? slice_.size() : window_rows);
+  if (filters.empty()) return 0;
+  const size_t examined = matched_.count;
+  for (size_t i = 1; i < filters.size(); ++i) {
+    if (filters[i]->rank() < filters[i - 1]->rank()) std::swap(filters[i], filters[i - 1]);
+  }
+  for (const auto& filter : filters) {
+    const size_t kept = filter->narrow(matched_, offsets_.data());
+    if (kept != matched_.count) matched_ = {matched_.base, kept, offsets_.data()};
+    if (kept == 0) break;
+  }
+  return examined;
+}
+
+void SliceTask::append_positions(const Selection& rows, Batch& batch) const {
+  const uint64_t group_start = scan_->columns().group().rows.begin;
+  if (batch.rows == 0) batch.first_position = group_start + rows.row(0);
+  Buffer<int64_t>& positions = batch.positions.words;
+  const bool stays_consecutive = rows.is_dense() && positions.empty() &&
+                                 batch.first_position + batch.rows == group_start + rows.base;
+  if (!stays_consecutive) {
+    for (size_t row = positions.size(); row < batch.rows; ++row) {
+      positions.push_back(static_cast<int64_t>(batch.first_position + row));
+    }
+    const Selection local = rows;
+    int64_t* added = positions.extend(local.count);
+    for (size_t i = 0; i < local.count; ++i) added[i] = static_cast<int64_t>(group_start + local.row(i));
+  }
+  batch.rows += rows.count;
+}
+
+void SliceTask::append_columns(const Selection& rows, size_t column_count, Batch& batch) {
+  const ScanPlan& plan = scan_->plan();
+  GroupColumns& columns = scan_->columns();
+  for (size_t i = 0; i < column_count; ++i) {
+    Lane::Column& state = lane_->columns[i];
+    if (state.failed) continue;
+    const size_t column = plan.wanted(i);
+    try {
+      columns.in_column(column, [&] {
+        if (!state.reader) state.reader = columns.open(column);
+        state.reader->read(rows, batch.column(column));
+      });
+    } catch (const Error&) {
+      if (plan.is_required(i)) throw;
+      state.failed = true;
+      batch.column(column).reset();
+    }
+  }
+}
+
+bool SliceTask::step(Batch& batch) {
+  ScanPlan& plan = scan_->plan();
+  if (!lane_) {
+    rows_ = scan_->rows().intersect(slice_);
+    if (rows_.empty()) return false;
+    lane_ = scan_->take_lane(rows_[0].begin);
+  }
+  const size_t column_count = plan.wanted_count();
+  lane_->columns.resize(column_count);
+  const size_t target = plan.batch_rows();
+  size_t examined = 0;
+  size_t cost = 0;
+  while (batch.rows < target && cost < max_step_cost) {
+    if (matched_.count == 0) {
+      if (!has_unexamined_rows()) break;
+      const size_t count = examine_window();
+      examined += count;
+      cost += window_rows;
+      continue;
+    }
+    Selection rows = matched_;
+    rows.count = std::min(rows.count, target - batch.rows);
+    append_columns(rows, column_count, batch);
+    append_positions(rows, batch);
+    matched_ = matched_.without_first(rows.count);
+  }
+  plan.add_effort(examined * effort::scan_row);
+  if (batch.rows != 0) plan.note_batch(batch.rows, batch.used_bytes() - batch.columns.size() * sizeof(Vector));
+  if (matched_.count != 0 || has_unexamined_rows()) return true;
+  lane_->next_row = next_row_;
+  scan_->give_back(std::move(lane_));
+  return false;
+}
+
+size_t SliceTask::held_bytes() const {
+  size_t total = scan_->columns().dictionary_bytes();
+  for (const auto& filter : lane_->filters) total += filter->held_bytes();
+  for (const Lane::Column& column : lane_->columns) {
+    if (column.reader) total += column.reader->held_bytes();
+  }
+  return total;
+}
+
+}  // namespace pq

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "reader/scan/group_scan.h"
+#include "reader/scan/read_ahead.h"
+
+namespace pq {
+
+/// Scans a stretch of one row group: filters narrow a window of rows, and the other columns then
+/// decode only what is left.
+class SliceTask final : public Task {
+ public:
+  /// `slice` counts rows within the group.
+  SliceTask(std::shared_ptr<GroupScan> scan, Range slice) : scan_(std::move(scan)), slice_(slice) {}
+
+  bool step(Batch& batch) override;
+  size_t held_bytes() const override;
+
+ private:
+  bool has_unexamined_rows() const { return next_range_ < rows_.size(); }
+  size_t examine_window();
+  void select_window(size_t width);
+  void append_positions(const Selection& rows, Batch& batch) const;
+  void append_columns(const Selection& rows, size_t column_count, Batch& batch);
+
+  std::shared_ptr<GroupScan> scan_;
+  Range slice_;
+  std::unique_ptr<Lane> lane_;
+
+  Ranges rows_;
+  size_t next_range_ = 0;
+  uint64_t next_row_ = 0;
+
+  Selection matched_;  // Rows that passed the filters and are not yet in a batch.
+  Buffer<uint32_t> offsets_;
+};
+
+}  // namespace pq

@@ -1,0 +1,51 @@
+#pragma once
+
+// Dates and times as text, in the proleptic Gregorian calendar and with no time zone.
+// Each `format_` function writes at most `max_temporal_text` bytes, and returns their end.
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "reader/format/enums.h"
+
+namespace pq {
+
+inline constexpr size_t max_temporal_text = 48;
+
+/// Days since 1970 of 0000-01-01 and 9999-12-31. Only between them do dates sort as their text.
+inline constexpr int64_t first_sortable_day = -719528;
+inline constexpr int64_t last_sortable_day = 2932896;
+
+inline constexpr int64_t seconds_per_day = 86400;
+
+constexpr int64_t ticks_per_second(TimeUnit unit) {
+  return unit == TimeUnit::seconds  ? 1
+         : unit == TimeUnit::millis ? 1'000
+         : unit == TimeUnit::micros ? 1'000'000
+                                    : 1'000'000'000;
+}
+
+constexpr int64_t floor_divide(int64_t dividend, int64_t divisor) {
+  return dividend / divisor - static_cast<int64_t>(dividend % divisor < 0);
+}
+
+/// A time since 1970. Unlike a 64-bit count of nanoseconds, it holds years 1 and 9999.
+struct Instant {
+  int64_t seconds = 0;
+  uint32_t nanos = 0;
+
+  static Instant from_ticks(int64_t ticks, TimeUnit unit);
+  /// From 8 bytes of nanoseconds in the day, then 4 of the Julian day.
+  static Instant from_int96(std::string_view bytes);
+
+  /// Rounded down; empty on overflow.
+  std::optional<int64_t> to_ticks(TimeUnit unit) const;
+  int64_t day() const { return floor_divide(seconds, seconds_per_day); }
+};
+
+char* format_date(int64_t days, char* out);
+char* format_time(int64_t ticks, TimeUnit unit, char* out);
+char* format_timestamp(Instant instant, char* out);
+
+}  // namespace pq
