@@ -36,5 +36,36 @@ module = shared_module(
   link_args: module_link_args,
   link_depends: 'ext/exports.map',
   install: true,
-  install_dir: module_install_dir,
+  install_dir: get_option('libdir'),
 )
+
+if get_option('python')
+  subdir('ext/python')
+  subdir_done()
+endif
+
+reader_library = static_library('sqlite_parquet_reader', link_whole: reader_objects, install: true)
+install_headers('reader/api/sqlite_parquet.h')
+extension_library = static_library('sqlite_parquet_extension', link_whole: ext_objects, install: true)
+install_headers('ext/sqlite_parquet_init.h')
+
+pkgconfig = import('pkgconfig')
+pkgconfig.generate(
+  name: 'sqlite-parquet-reader',
+  description: 'Reads Parquet files and HFiles from C++',
+  libraries: ['-L${libdir}', '-lsqlite_parquet_reader', '-lstdc++', '-lm', '-pthread'],
+  requires: codec_names,
+)
+pkgconfig.generate(
+  name: 'sqlite-parquet-extension',
+  description: 'The sqlite-parquet extension, to link statically',
+  libraries: ['-L${libdir}', '-lsqlite_parquet_extension'],
+  requires: ['sqlite-parquet-reader', 'sqlite3'],
+)
+
+if not get_option('tests').disabled()
+  subdir('unit_tests')
+  subdir('samples')
+  shared_module('floor', 'sql_tests/bench/floor.cpp', name_prefix: '', dependencies: sqlite_headers,
+                build_by_default: false)
+endif

@@ -13,26 +13,41 @@ using enum Operator;
 
 std::optional<Operator> operator_of(int constraint) {
   switch (constraint) {
-    case SQLITE_INDEX_CONSTRAINT_EQ: return equal;
-    case SQLITE_INDEX_CONSTRAINT_LT: return less;
-    case SQLITE_INDEX_CONSTRAINT_LE: return less_equal;
-    case SQLITE_INDEX_CONSTRAINT_GT: return greater;
-    case SQLITE_INDEX_CONSTRAINT_GE: return greater_equal;
-    case SQLITE_INDEX_CONSTRAINT_NE: return not_equal;
-    case SQLITE_INDEX_CONSTRAINT_IS: return is;
-    case SQLITE_INDEX_CONSTRAINT_ISNOT: return is_not;
-    case SQLITE_INDEX_CONSTRAINT_ISNULL: return is_null;
-    case SQLITE_INDEX_CONSTRAINT_ISNOTNULL: return is_not_null;
-    case SQLITE_INDEX_CONSTRAINT_LIKE: return like;
-    case SQLITE_INDEX_CONSTRAINT_GLOB: return glob;
-    default: return std::nullopt;
+    case SQLITE_INDEX_CONSTRAINT_EQ:
+      return equal;
+    case SQLITE_INDEX_CONSTRAINT_LT:
+      return less;
+    case SQLITE_INDEX_CONSTRAINT_LE:
+      return less_equal;
+    case SQLITE_INDEX_CONSTRAINT_GT:
+      return greater;
+    case SQLITE_INDEX_CONSTRAINT_GE:
+      return greater_equal;
+    case SQLITE_INDEX_CONSTRAINT_NE:
+      return not_equal;
+    case SQLITE_INDEX_CONSTRAINT_IS:
+      return is;
+    case SQLITE_INDEX_CONSTRAINT_ISNOT:
+      return is_not;
+    case SQLITE_INDEX_CONSTRAINT_ISNULL:
+      return is_null;
+    case SQLITE_INDEX_CONSTRAINT_ISNOTNULL:
+      return is_not_null;
+    case SQLITE_INDEX_CONSTRAINT_LIKE:
+      return like;
+    case SQLITE_INDEX_CONSTRAINT_GLOB:
+      return glob;
+    default:
+      return std::nullopt;
   }
 }
 
 bool is_range(Operator op) { return op >= less && op <= greater_equal; }
 bool is_upper_limit(Operator op) { return op == less || op == less_equal; }
 bool is_negation(Operator op) { return op == not_equal || op == is_not; }
-bool has_text_affinity(ColumnClass c) { return c == ColumnClass::text || c == ColumnClass::formatted_text; }
+bool has_text_affinity(ColumnClass c) {
+  return c == ColumnClass::text || c == ColumnClass::formatted_text;
+}
 bool holds_text(ColumnClass c) { return c != ColumnClass::numeric && c != ColumnClass::blob; }
 
 // Before 3.51.1, these are offered from the ON clause of a LEFT JOIN to its left table.
@@ -59,13 +74,16 @@ ValueSet number_like_text() { return ValueSet::half_open(Value::text("\t"), Valu
 // A number arrives without its affinity. `t = 5` compares t with '5', while `t = o.int_column`
 // converts t, and so also matches '05'. These keep every row that matches either way.
 Predicate number_against_text(Operator op, ColumnClass column, const Value& number) {
-  const double magnitude = std::abs(number.kind == Kind::real ? number.as_real() : static_cast<double>(number.word));
+  const double magnitude =
+      std::abs(number.kind == Kind::real ? number.as_real() : static_cast<double>(number.word));
   if (is_negation(op)) {
-    return Predicate::of(has_text_affinity(column) ? ValueSet::everything() : plain_set(op, number));
+    return Predicate::of(has_text_affinity(column) ? ValueSet::everything()
+                                                   : plain_set(op, number));
   }
   if (std::isinf(magnitude)) return Predicate::of(ValueSet::not_null());  // As text, it is 'Inf'.
   ValueSet set = plain_set(op, number);
-  if (is_upper_limit(op)) return Predicate::of(set.unite(ValueSet::half_open(Value::text(""), Value::text(":"))));
+  if (is_upper_limit(op))
+    return Predicate::of(set.unite(ValueSet::half_open(Value::text(""), Value::text(":"))));
   if (is_range(op) || column == ColumnClass::formatted_text ||
       (column == ColumnClass::wide_integer && magnitude < 9e18)) {
     return Predicate::of(std::move(set));
@@ -83,7 +101,8 @@ Predicate text_of_unknown_affinity(Operator op, ColumnClass column, const Value&
   } else if (!is_upper_limit(op)) {
     return Predicate::of(std::move(set));
   }
-  return Predicate::of(column == ColumnClass::formatted_text ? std::move(set) : set.unite(number_like_text()));
+  return Predicate::of(column == ColumnClass::formatted_text ? std::move(set)
+                                                             : set.unite(number_like_text()));
 }
 
 Predicate compare_with(Connection& connection, Operator op, bool is_exact, ColumnClass column,
@@ -117,7 +136,8 @@ Predicate member_of(Connection& connection, ColumnClass column, sqlite3_value* l
 
 std::string_view describe(Operator op) {
   constexpr std::array<std::string_view, 13> words = {
-      "= ?", "< ?", "<= ?", "> ?", ">= ?", "!= ?", "IS ?", "IS NOT ?", "IS NULL", "IS NOT NULL", "IN (...)", "LIKE ?", "GLOB ?"};
+      "= ?",      "< ?",     "<= ?",        "> ?",      ">= ?",   "!= ?",  "IS ?",
+      "IS NOT ?", "IS NULL", "IS NOT NULL", "IN (...)", "LIKE ?", "GLOB ?"};
   return words[static_cast<size_t>(op)];
 }
 
@@ -125,13 +145,18 @@ ColumnClass class_of(SqlType type) {
   switch (type) {
     case SqlType::boolean:
     case SqlType::integer:
-    case SqlType::real: return ColumnClass::numeric;
+    case SqlType::real:
+      return ColumnClass::numeric;
     case SqlType::text:
-    case SqlType::json: return ColumnClass::text;
-    case SqlType::blob: return ColumnClass::blob;
+    case SqlType::json:
+      return ColumnClass::text;
+    case SqlType::blob:
+      return ColumnClass::blob;
     case SqlType::null:
-    case SqlType::any: return ColumnClass::untyped;
-    default: return ColumnClass::formatted_text;
+    case SqlType::any:
+      return ColumnClass::untyped;
+    default:
+      return ColumnClass::formatted_text;
   }
 }
 
@@ -142,7 +167,8 @@ bool sorts_as_bytes(Connection& connection, ColumnClass column) {
 std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_info& info,
                                           int index, ColumnClass column) {
   const std::optional<Operator> offered = operator_of(info.aConstraint[index].op);
-  if (info.aConstraint[index].usable == 0 || !offered || may_come_from_on_clause(*offered)) return std::nullopt;
+  if (info.aConstraint[index].usable == 0 || !offered || may_come_from_on_clause(*offered))
+    return std::nullopt;
   Comparison comparison = {*offered, true, nullptr};
   Operator& op = comparison.op;
   if (op == is_null || op == is_not_null) return comparison;
@@ -161,8 +187,8 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
     return is_safe ? std::optional(comparison) : std::nullopt;
   }
   // Such a range may have been derived from LIKE, which also matches numbers and blobs.
-  if (!has_text_affinity(column) && (op == greater_equal || op == less) && literal.kind == Kind::text &&
-      sqlite3_value_numeric_type(comparison.literal) == SQLITE_TEXT) {
+  if (!has_text_affinity(column) && (op == greater_equal || op == less) &&
+      literal.kind == Kind::text && sqlite3_value_numeric_type(comparison.literal) == SQLITE_TEXT) {
     return std::nullopt;
   }
   if (!holds_text(column)) return comparison;
@@ -183,7 +209,8 @@ Predicate make_predicate(Connection& connection, Operator op, bool is_exact, Col
   if (op == in) return member_of(connection, column, argument);
   if (op != like && op != glob) return compare_with(connection, op, is_exact, column, argument);
   const Value pattern = view_of(argument);
-  if (pattern.kind != Kind::text) return Predicate::of(pattern.is_null() ? ValueSet() : ValueSet::not_null());
+  if (pattern.kind != Kind::text)
+    return Predicate::of(pattern.is_null() ? ValueSet() : ValueSet::not_null());
   return op == like ? like_prefilter(pattern.bytes) : glob_prefilter(pattern.bytes);
 }
 

@@ -14,7 +14,19 @@
 namespace pq::ext {
 
 enum class Operator : uint8_t {
-  equal, less, less_equal, greater, greater_equal, not_equal, is, is_not, is_null, is_not_null, in, like, glob
+  equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  not_equal,
+  is,
+  is_not,
+  is_null,
+  is_not_null,
+  in,
+  like,
+  glob
 };
 
 /// As in `>= ?` or `IS NULL`.

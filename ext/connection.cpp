@@ -1,5 +1,6 @@
 #include "ext/connection.h"
 
+#include <chrono>
 #include <map>
 #include <mutex>
 
@@ -8,11 +9,38 @@
 namespace pq::ext {
 namespace {
 
-// SQLite 3.40 lacks sqlite3_is_interrupted, but every version's tokenizer checks the flag.
-bool is_interrupted(sqlite3* db) {
-  sqlite3_stmt* nothing = nullptr;
-  return sqlite3_prepare_v2(db, " ", -1, &nothing, nullptr) == SQLITE_INTERRUPT;
-}
+class InterruptTest {
+ public:
+  explicit InterruptTest(sqlite3* db) : db_(db) {}
+
+  bool operator()() {
+    // SQLite 3.40 lacks sqlite3_is_interrupted, but every version's tokenizer checks the flag.
+    sqlite3_stmt* nothing = nullptr;
+    if (sqlite3_prepare_v2(db_, " ", -1, &nothing, nullptr) == SQLITE_INTERRUPT) return true;
+    const Clock::time_point now = Clock::now();
+    if (now - std::exchange(last_call_, now) > 10 * progress_period) last_progress_ = now;
+    if (now - last_progress_ < progress_period) return false;
+    last_progress_ = now;
+    return progress_handler_objects();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr auto progress_period = std::chrono::milliseconds(20);
+
+  // Hosts such as Datasette keep time limits in a progress handler, which SQLite calls only as it
+  // runs instructions. This runs a couple of thousand.
+  bool progress_handler_objects() const {
+    const Statement count = try_prepare(db_,
+                                        "WITH RECURSIVE c(n) AS (SELECT 150 UNION ALL SELECT n - 1 "
+                                        "FROM c WHERE n) SELECT 1 FROM c WHERE NOT n");
+    return count && sqlite3_step(count.get()) == SQLITE_INTERRUPT;
+  }
+
+  sqlite3* db_;
+  Clock::time_point last_call_;
+  Clock::time_point last_progress_;
+};
 
 }  // namespace
 
@@ -29,7 +57,7 @@ std::shared_ptr<Connection> Connection::of(sqlite3* db) {
   return connection;
 }
 
-Connection::Connection(sqlite3* db) : db_(db), interrupt_([db] { return is_interrupted(db); }) {}
+Connection::Connection(sqlite3* db) : db_(db), interrupt_(InterruptTest(db)), writes_(db) {}
 
 std::string Connection::folder_of(const char* schema) const {
   const char* file = sqlite3_db_filename(db_, schema);
@@ -63,7 +91,8 @@ bool Connection::has_builtin(std::string_view function) const {
 
 uint64_t Connection::active_statements() const {
   uint64_t digest = 0;
-  for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr; s = sqlite3_next_stmt(db_, s)) {
+  for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr;
+       s = sqlite3_next_stmt(db_, s)) {
     if (sqlite3_stmt_busy(s) == 0) continue;
     const auto run = static_cast<uint32_t>(sqlite3_stmt_status(s, SQLITE_STMTSTATUS_RUN, 0));
     digest = (digest + reinterpret_cast<uintptr_t>(s)) * 0x9E3779B97F4A7C15 + run;
@@ -76,7 +105,8 @@ uint64_t Connection::active_statements() const {
 bool Connection::is_compiling_query() const {
   sqlite3_stmt* newest = sqlite3_next_stmt(db_, nullptr);
   return newest != nullptr && sqlite3_sql(newest) == nullptr && sqlite3_stmt_busy(newest) == 0 &&
-         sqlite3_column_count(newest) == 0 && sqlite3_stmt_status(newest, SQLITE_STMTSTATUS_RUN, 0) == 0;
+         sqlite3_column_count(newest) == 0 &&
+         sqlite3_stmt_status(newest, SQLITE_STMTSTATUS_RUN, 0) == 0;
 }
 
 void* share(const std::shared_ptr<Connection>& connection) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ext/sqlite.h"
+#include "ext/write_watch.h"
 #include "reader/base/interrupt.h"
 #include "reader/base/scan_stats.h"
 #include "reader/io/confinement.h"
@@ -31,6 +32,7 @@ class Connection {
   sqlite3* db() const { return db_; }
   Confinement& confinement() { return confinement_; }
   const Interrupt& interrupt() const { return interrupt_; }
+  WriteWatch& writes() { return writes_; }
   std::vector<TableTotals*>& tables() { return tables_; }
 
   /// The folder of a schema's database file; empty if it has none.
@@ -53,6 +55,7 @@ class Connection {
   sqlite3* db_;
   Confinement confinement_;
   Interrupt interrupt_;
+  WriteWatch writes_;
   std::vector<TableTotals*> tables_;
   std::optional<bool> text_is_utf8_;
 };

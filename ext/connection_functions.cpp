@@ -54,7 +54,8 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
 
   const auto add = [&](const char* name, int argument_count, int flags, auto* function) {
     check(sqlite3_create_function_v2(connection->db(), name, argument_count, SQLITE_UTF8 | flags,
-                                     share(connection), function, nullptr, nullptr, release_shared_connection));
+                                     share(connection), function, nullptr, nullptr,
+                                     release_shared_connection));
   };
   add("parquet_version", 0, SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, version);
   add("parquet_scan_stats_reset", 0, SQLITE_DIRECTONLY, reset_scan_stats);

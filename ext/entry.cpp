@@ -20,8 +20,8 @@ int sqlite3_parquet_init(sqlite3* db, char** error_message, const sqlite3_api_ro
   char* message = nullptr;
   const int code = pq::ext::guarded(&message, [&] {
     if (sqlite3_libversion_number() < least_sqlite_version) {
-      pq::fail(pq::ErrorKind::unsupported, "sqlite-parquet needs SQLite 3.40.0 or later, and this is ",
-               sqlite3_libversion());
+      pq::fail(pq::ErrorKind::unsupported,
+               "sqlite-parquet needs SQLite 3.40.0 or later, and this is ", sqlite3_libversion());
     }
     const auto connection = pq::ext::Connection::of(db);
     // The functions that it registered already hold it.

@@ -32,14 +32,13 @@ FileCursor::~FileCursor() {
   std::erase(cursors, this);
 }
 
-bool FileCursor::start_scan() {
-  return std::exchange(has_scanned_, true) || replaces_another_;
-}
+bool FileCursor::start_scan() { return std::exchange(has_scanned_, true) || replaces_another_; }
 
 void declare_table(sqlite3* db, const std::string& sql) {
   const int code = sqlite3_declare_vtab(db, sql.c_str());
   if (code == SQLITE_NOMEM) throw std::bad_alloc();
-  if (code != SQLITE_OK) fail(ErrorKind::usage, "SQLite refuses the table's columns: ", sqlite3_errmsg(db));
+  if (code != SQLITE_OK)
+    fail(ErrorKind::usage, "SQLite refuses the table's columns: ", sqlite3_errmsg(db));
 }
 
 }  // namespace pq::ext

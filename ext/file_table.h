@@ -15,6 +15,9 @@ namespace pq::ext {
 
 class FileCursor;
 
+/// Which of a statement's scans this is. The first of a write is rehearsed: see `WriteWatch`.
+enum class ScanRole : uint8_t { first, first_of_write, repeated };
+
 /// The arguments of xCreate and xConnect.
 struct TableArguments {
   std::shared_ptr<Connection> connection;
@@ -33,6 +36,13 @@ class FileTable : public sqlite3_vtab {
 
   Connection& connection() const { return *connection_; }
   TableTotals& totals() { return totals_; }
+
+  /// The guard for the work of a scan.
+  template <class Work>
+  int guard(const Work& work) noexcept {
+    const int code = guarded(&zErrMsg, work);
+    return code == SQLITE_OK ? code : connection_->writes().result_code(code);
+  }
 
   /// An open cursor of the running statement. Each statement sees the files as they were when its
   /// first cursor opened, even where SQLite opens another for each row of a correlated subquery.
@@ -74,16 +84,22 @@ class FileCursor : public sqlite3_vtab_cursor {
 template <class Table, class Cursor>
 constexpr sqlite3_module make_file_module() {
   constexpr auto connect = []<bool IsNew>(sqlite3* /*db*/, void* client_data, int argc,
-                                          const char* const* argv, sqlite3_vtab** out, char** message) {
+                                          const char* const* argv, sqlite3_vtab** out,
+                                          char** message) {
     return guarded(message, [&] {
-      *out = new Table({shared_connection(client_data), argv[1], argv[2], {argv + 3, argv + argc}, IsNew});
+      *out = new Table(
+          {shared_connection(client_data), argv[1], argv[2], {argv + 3, argv + argc}, IsNew});
     });
   };
   using Connect = decltype(connect);
   sqlite3_module module{};
   module.iVersion = 1;
-  module.xCreate = [](auto... arguments) { return Connect().template operator()<true>(arguments...); };
-  module.xConnect = [](auto... arguments) { return Connect().template operator()<false>(arguments...); };
+  module.xCreate = [](auto... arguments) {
+    return Connect().template operator()<true>(arguments...);
+  };
+  module.xConnect = [](auto... arguments) {
+    return Connect().template operator()<false>(arguments...);
+  };
   module.xDisconnect = module.xDestroy = [](sqlite3_vtab* table) {
     sqlite3_free(table->zErrMsg);
     delete static_cast<Table*>(table);
@@ -93,17 +109,27 @@ constexpr sqlite3_module make_file_module() {
     return guarded(&table->zErrMsg, [&] { static_cast<Table*>(table)->best_index(*info); });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
-    return guarded(&table->zErrMsg, [&] { *out = static_cast<Table*>(table)->open().release(); });
+    return static_cast<Table*>(table)->guard(
+        [&] { *out = static_cast<Table*>(table)->open().release(); });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
     delete static_cast<Cursor*>(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* plan, int /*argc*/, sqlite3_value** argv) {
-    return guarded(&cursor->pVtab->zErrMsg, [&] { static_cast<Cursor*>(cursor)->filter(plan, argv); });
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* plan, int /*argc*/,
+                      sqlite3_value** argv) {
+    Cursor& scan = *static_cast<Cursor*>(cursor);
+    return scan.table().guard([&] {
+      if (scan.start_scan()) return scan.filter(plan, argv, ScanRole::repeated);
+      WriteWatch& writes = scan.table().connection().writes();
+      scan.filter(plan, argv, writes.is_writing() ? ScanRole::first_of_write : ScanRole::first);
+      writes.note_delivery();
+    });
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) { return static_cast<Cursor*>(cursor)->next(); };
-  module.xEof = [](sqlite3_vtab_cursor* cursor) { return static_cast<Cursor*>(cursor)->eof() ? 1 : 0; };
+  module.xEof = [](sqlite3_vtab_cursor* cursor) {
+    return static_cast<Cursor*>(cursor)->eof() ? 1 : 0;
+  };
   module.xColumn = [](sqlite3_vtab_cursor* cursor, sqlite3_context* context, int column) {
     return static_cast<Cursor*>(cursor)->column(context, static_cast<size_t>(column));
   };

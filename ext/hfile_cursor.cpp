@@ -6,7 +6,7 @@ HFileTableCursor::~HFileTableCursor() {
   if (is_last_cursor()) file_->release_file();
 }
 
-void HFileTableCursor::filter(const char* stored_plan, sqlite3_value** arguments) {
+void HFileTableCursor::filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role) {
   has_row_ = false;
   if (stored_plan != stored_plan_) {
     plan_ = Plan::parse(stored_plan);
@@ -25,8 +25,21 @@ void HFileTableCursor::filter(const char* stored_plan, sqlite3_value** arguments
   }
   table().totals().stats->scans.add(1);
   table().totals().stats->files.add(1);
+  if (role == ScanRole::first_of_write) rehearse();
+  rewind();
+}
+
+void HFileTableCursor::rewind() {
   intervals_done_ = 0;
   if (!keys_.values.intervals().empty()) settle(enter_interval());
+}
+
+void HFileTableCursor::rehearse() {
+  uint64_t rows = 0;
+  for (rewind(); has_row_; settle(step())) {
+    if (++rows % 1024 == 0) table().connection().interrupt().check();
+  }
+  table().totals().rows_returned -= rows;
 }
 
 const Interval& HFileTableCursor::interval() const {
@@ -41,8 +54,10 @@ bool HFileTableCursor::enter_interval() {
   if (low.kind > Kind::text || high.kind < Kind::text) return false;
   if (descending_) {
     // The least text that is greater ends in a NUL.
-    const std::string after = std::string(high.bytes) + (interval().includes_high ? std::string(1, '\0') : "");
-    return high.kind == Kind::text && cursor_.lower_bound(after) ? cursor_.previous() : cursor_.last();
+    const std::string after =
+        std::string(high.bytes) + (interval().includes_high ? std::string(1, '\0') : "");
+    return high.kind == Kind::text && cursor_.lower_bound(after) ? cursor_.previous()
+                                                                 : cursor_.last();
   }
   if (low.kind != Kind::text) return cursor_.first();
   if (!interval().includes_low) return cursor_.lower_bound(std::string(low.bytes) + '\0');
@@ -76,13 +91,15 @@ void HFileTableCursor::settle(bool has_entry) {
 }
 
 int HFileTableCursor::next() noexcept {
-  return guarded(&pVtab->zErrMsg, [&] {
+  return table().guard([&] {
     if (std::exchange(has_row_, false)) settle(step());
   });
 }
 
 int HFileTableCursor::column(sqlite3_context* context, size_t index) const {
-  if (has_row_) set_result(context, index == key_column ? Value::text(cursor_.key()) : Value::blob(cursor_.value()));
+  if (has_row_)
+    set_result(context,
+               index == key_column ? Value::text(cursor_.key()) : Value::blob(cursor_.value()));
   return SQLITE_OK;
 }
 

@@ -21,13 +21,15 @@ class HFileTableCursor final : public FileCursor {
 
   const std::shared_ptr<hfile::HFile>& file() const { return file_; }
 
-  void filter(const char* stored_plan, sqlite3_value** arguments);
+  void filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role);
   int next() noexcept;
   bool eof() const { return !has_row_; }
   int column(sqlite3_context* context, size_t index) const;
   int64_t rowid() const { return static_cast<int64_t>(cursor_.entry_id()); }
 
  private:
+  void rewind();
+  void rehearse();
   const Interval& interval() const;
   bool enter_interval();
   bool step();

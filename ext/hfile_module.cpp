@@ -28,7 +28,8 @@ class HFileTable final : public FileTable {
   }
 
   void best_index(sqlite3_index_info& info) {
-    const double entries = file_ ? std::max(static_cast<double>(file_->trailer().entry_count), 1.0) : 1e6;
+    const double entries =
+        file_ ? std::max(static_cast<double>(file_->trailer().entry_count), 1.0) : 1e6;
     Plan plan;
     double rows = std::min(entries, 1e18);
     for (int index = 0; index < info.nConstraint; ++index) {
@@ -37,9 +38,11 @@ class HFileTable final : public FileTable {
       if (!comparison) continue;
       plan.take(info, index, *comparison);
       const Operator op = comparison->op;
-      if (op == Operator::equal || op == Operator::is || op == Operator::in || op == Operator::is_null) {
+      if (op == Operator::equal || op == Operator::is || op == Operator::in ||
+          op == Operator::is_null) {
         rows = std::min(rows, op == Operator::in ? 4.0 : 1.0);
-      } else if (op != Operator::not_equal && op != Operator::is_not && op != Operator::is_not_null) {
+      } else if (op != Operator::not_equal && op != Operator::is_not &&
+                 op != Operator::is_not_null) {
         rows /= 8;
       }
     }
@@ -75,10 +78,14 @@ class HFileTable final : public FileTable {
 
 RowSource list_hfile_metadata(Connection& connection, std::span<const OwnedValue> arguments) {
   ScanStats unreported;
-  hfile::HFile file(PathResolver(path_argument(arguments[0]), connection.folder_of("main")).resolve_file(connection.confinement()), 0, unreported);
+  hfile::HFile file(PathResolver(path_argument(arguments[0]), connection.folder_of("main"))
+                        .resolve_file(connection.confinement()),
+                    0, unreported);
   std::vector<Row> rows;
   const hfile::Trailer& trailer = file.trailer();
-  const auto add_trailer = [&](std::string_view name, const auto& value) { rows.push_back(make_row("trailer", name, value)); };
+  const auto add_trailer = [&](std::string_view name, const auto& value) {
+    rows.push_back(make_row("trailer", name, value));
+  };
   add_trailer("major_version", trailer.major_version);
   add_trailer("minor_version", trailer.minor_version);
   add_trailer("file_info_offset", trailer.file_info_offset);
@@ -100,7 +107,8 @@ RowSource list_hfile_metadata(Connection& connection, std::span<const OwnedValue
   for (const hfile::Block::Entry& entry : file.meta_index().entries) {
     // An index that repeats one block could fill the memory from a small file.
     if (entry.child_offset < std::exchange(next_offset, entry.child_offset + 1)) {
-      fail(ErrorKind::corrupt, quote(file.entry().path), ": the file is damaged: its meta blocks are out of order");
+      fail(ErrorKind::corrupt, quote(file.entry().path),
+           ": the file is damaged: its meta blocks are out of order");
     }
     rows.push_back(make_row("meta", entry.key, Value::blob(file.meta_block(entry))));
   }
@@ -111,7 +119,8 @@ RowSource list_hfile_metadata(Connection& connection, std::span<const OwnedValue
 
 void register_hfile_module(const std::shared_ptr<Connection>& connection) {
   static constexpr sqlite3_module module = make_file_module<HFileTable, HFileTableCursor>();
-  check(sqlite3_create_module_v2(connection->db(), "hfile", &module, share(connection), release_shared_connection));
+  check(sqlite3_create_module_v2(connection->db(), "hfile", &module, share(connection),
+                                 release_shared_connection));
   static constexpr TableFunction metadata = {
       "hfile_metadata", "section TEXT, name TEXT, value, path HIDDEN", 3, 1, list_hfile_metadata};
   register_table_function(connection, metadata);

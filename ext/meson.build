@@ -20,6 +20,7 @@ ext_objects = static_library(
     'plan.cpp',
     'sqlite.cpp',
     'table_function.cpp',
+    'write_watch.cpp',
   ),
   cpp_args: [
     '-DSQLITE_PARQUET_VERSION="@0@"'.format(meson.project_version()),
@@ -27,7 +28,6 @@ ext_objects = static_library(
     '-Dsqlite3_api=sqlite_parquet_api',
   ],
   include_directories: root,
-  # The directory holds sqlite.h and others that must not hide the system's headers.
   implicit_include_directories: false,
   dependencies: sqlite_headers,
   gnu_symbol_visibility: 'inlineshidden',
@@ -41,4 +41,3 @@ module_link_args = cpp.get_supported_link_arguments(
 if self_contained
   module_link_args += ['-static-libstdc++', '-static-libgcc', '-Wl,--no-undefined']
 endif
-module_install_dir = get_option('libdir')

@@ -43,7 +43,8 @@ std::string key_values_as_json(const Footer& footer) {
 }
 
 RowSource list_files(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]), next = size_t{0}](std::vector<Row>& out) mutable {
+  return [table = open_table(connection, arguments[0]),
+          next = size_t{0}](std::vector<Row>& out) mutable {
     const ParquetFile& file = *table->files()[next].file;
     const Footer& footer = file.footer();
     out.push_back(make_row(file.entry().path, footer.total_rows(), footer.row_group_count(),
@@ -54,13 +55,15 @@ RowSource list_files(Connection& connection, Arguments arguments) {
 }
 
 RowSource list_columns(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]), next = size_t{0}](std::vector<Row>& out) mutable {
+  return [table = open_table(connection, arguments[0]),
+          next = size_t{0}](std::vector<Row>& out) mutable {
     const TableColumn& column = table->columns()[next];
     if (column.is_hidden()) return false;
     const ColumnSummary summary = summarize_column(*table, next++);
-    out.push_back(make_row(column.name, declared_type(column.type), unless_empty(summary.parquet_type),
-                           summary.nullable, summary.exact, summary.nulls, summary.lower_bound.view(),
-                           summary.upper_bound.view(), summary.bytes));
+    out.push_back(make_row(column.name, declared_type(column.type),
+                           unless_empty(summary.parquet_type), summary.nullable, summary.exact,
+                           summary.nulls, summary.lower_bound.view(), summary.upper_bound.view(),
+                           summary.bytes));
     return true;
   };
 }
@@ -79,17 +82,20 @@ Row describe_chunk(const ChunkSource& source, uint64_t group_number, Trust& trus
   const ColumnChunk chunk = source.file->footer().chunk(source.row_group, leaf.first_leaf);
   const Zone zone = trust.chunk_zone(source, chunk, Mapping(leaf.type, {}));
   // An encrypted column may keep all of this to itself.
-  const auto if_known = [&](auto value) { return chunk.has_metadata ? std::optional(value) : std::nullopt; };
-  return make_row(source.file->entry().path, group_number, leaf.path(), source.rows(),
-                  if_known(codec_name(chunk.codec)), if_known(encodings_of(chunk)),
-                  if_known(chunk.compressed_bytes), if_known(chunk.uncompressed_bytes),
-                  Trust::null_count(source, chunk), zone.lower, zone.has_bounds() ? zone.upper : Value(),
-                  chunk.offset_index.present() || chunk.column_index.present(), chunk.bloom_filter.present());
+  const auto if_known = [&](auto value) {
+    return chunk.has_metadata ? std::optional(value) : std::nullopt;
+  };
+  return make_row(
+      source.file->entry().path, group_number, leaf.path(), source.rows(),
+      if_known(codec_name(chunk.codec)), if_known(encodings_of(chunk)),
+      if_known(chunk.compressed_bytes), if_known(chunk.uncompressed_bytes),
+      Trust::null_count(source, chunk), zone.lower, zone.has_bounds() ? zone.upper : Value(),
+      chunk.offset_index.present() || chunk.column_index.present(), chunk.bloom_filter.present());
 }
 
 RowSource list_chunks(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]), next_file = size_t{0}, next_group = size_t{0},
-          number = uint64_t{0}](std::vector<Row>& out) mutable {
+  return [table = open_table(connection, arguments[0]), next_file = size_t{0},
+          next_group = size_t{0}, number = uint64_t{0}](std::vector<Row>& out) mutable {
     const ParquetFile& file = *table->files()[next_file].file;
     if (next_group == file.footer().row_group_count()) {
       next_group = 0;
@@ -150,7 +156,8 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
 
 constexpr std::array<TableFunction, 4> functions = {{
     {"parquet_files",
-     "file TEXT, rows INTEGER, row_groups INTEGER, columns INTEGER, bytes INTEGER, created_by TEXT, "
+     "file TEXT, rows INTEGER, row_groups INTEGER, columns INTEGER, bytes INTEGER, created_by "
+     "TEXT, "
      "metadata JSON TEXT, path HIDDEN",
      7, 1, list_files},
     {"parquet_schema",

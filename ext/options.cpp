@@ -68,7 +68,8 @@ std::vector<Argument> split_arguments(std::span<const std::string_view> argument
 }
 
 [[noreturn]] void bad_value(const Argument& option, std::string_view expected) {
-  fail(ErrorKind::usage, ascii_lower(option.name), " must be ", expected, ", not ", quote(option.value));
+  fail(ErrorKind::usage, ascii_lower(option.name), " must be ", expected, ", not ",
+       quote(option.value));
 }
 
 // The index of the option's value among `keywords`.
@@ -146,15 +147,18 @@ std::vector<std::string> parse_columns(const Argument& option) {
 size_t parse_memory(const Argument& option) {
   const std::string_view text = trim(option.value);
   double number = -1;
-  const char* end = std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
+  const char* end =
+      std::from_chars(text.data(), text.data() + text.size(), number, std::chars_format::fixed).ptr;
   const std::string unit = ascii_lower(trim(text.substr(static_cast<size_t>(end - text.data()))));
   double scale = unit.empty() || unit == "b" ? 1 : 0;
   double power = 1;
   for (const char* prefix : {"k", "m", "g", "t"}) {
     power *= 1024;
-    if (unit == prefix || unit == concat(prefix, "b") || unit == concat(prefix, "ib")) scale = power;
+    if (unit == prefix || unit == concat(prefix, "b") || unit == concat(prefix, "ib"))
+      scale = power;
   }
-  if (scale == 0 || !std::isfinite(number) || number < 0) bad_value(option, "a size such as '512MB'");
+  if (scale == 0 || !std::isfinite(number) || number < 0)
+    bad_value(option, "a size such as '512MB'");
   return static_cast<size_t>(std::min(number * scale, static_cast<double>(SIZE_MAX / 4)));
 }
 
@@ -164,16 +168,26 @@ struct Option {
 };
 
 constexpr std::array<Option, 10> known_options = {{
-    {"row_groups", [](const Argument& a, TableOptions& o) { o.row_groups = parse_row_groups(a.value); }},
+    {"row_groups",
+     [](const Argument& a, TableOptions& o) { o.row_groups = parse_row_groups(a.value); }},
     {"columns", [](const Argument& a, TableOptions& o) { o.columns = parse_columns(a); }},
     {"timestamps",
      [](const Argument& a, TableOptions& o) {
        const size_t choice = keyword(a, {"text", "s", "ms", "us", "ns"});
        if (choice != 0) o.mapping.timestamp_unit = static_cast<TimeUnit>(choice - 1);
      }},
-    {"decimals", [](const Argument& a, TableOptions& o) { o.mapping.decimals_as_text = keyword(a, {"real", "text"}) == 1; }},
-    {"binary", [](const Argument& a, TableOptions& o) { o.mapping.binary_as_text = keyword(a, {"blob", "text"}) == 1; }},
-    {"structs", [](const Argument& a, TableOptions& o) { o.structs_as_columns = keyword(a, {"json", "columns"}) == 1; }},
+    {"decimals",
+     [](const Argument& a, TableOptions& o) {
+       o.mapping.decimals_as_text = keyword(a, {"real", "text"}) == 1;
+     }},
+    {"binary",
+     [](const Argument& a, TableOptions& o) {
+       o.mapping.binary_as_text = keyword(a, {"blob", "text"}) == 1;
+     }},
+    {"structs",
+     [](const Argument& a, TableOptions& o) {
+       o.structs_as_columns = keyword(a, {"json", "columns"}) == 1;
+     }},
     {"hive", [](const Argument& a, TableOptions& o) { o.hive = is_on(a); }},
     {"statistics", [](const Argument& a, TableOptions& o) { o.use_statistics = is_on(a); }},
     {"threads",
@@ -205,7 +219,8 @@ TableOptions parse_table_options(std::span<const std::string_view> arguments) {
       continue;
     }
     const Option& option = find_option(argument.name);
-    if (!given.insert(option.name).second) fail(ErrorKind::usage, "option ", option.name, " is given twice");
+    if (!given.insert(option.name).second)
+      fail(ErrorKind::usage, "option ", option.name, " is given twice");
     option.apply(argument, options);
   }
   if (options.paths.empty()) {
@@ -221,7 +236,8 @@ std::string parse_single_path(std::span<const std::string_view> arguments) {
       fail(ErrorKind::usage, "unknown option ", quote(argument.name), "; the only one is filename");
     }
   }
-  if (parsed.size() != 1) fail(ErrorKind::usage, "one path is needed, as in USING hfile('x.hfile')");
+  if (parsed.size() != 1)
+    fail(ErrorKind::usage, "one path is needed, as in USING hfile('x.hfile')");
   return parsed[0].value;
 }
 

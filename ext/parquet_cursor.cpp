@@ -10,8 +10,9 @@ Ranges positions_of_rowids(const Table& table, const ValueSet& rowids) {
   Ranges positions;
   for (const IntegerInterval& interval : integers_in(rowids, nullptr)) {
     if (interval.high < 1) continue;
-    positions.add({table.position_from_rowid(static_cast<uint64_t>(std::max<int64_t>(interval.low, 1))),
-                   table.position_from_rowid(static_cast<uint64_t>(interval.high) + 1)});
+    positions.add(
+        {table.position_from_rowid(static_cast<uint64_t>(std::max<int64_t>(interval.low, 1))),
+         table.position_from_rowid(static_cast<uint64_t>(interval.high) + 1)});
   }
   return positions;
 }
@@ -40,7 +41,8 @@ void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
   for (const Plan::Constraint& constraint : plan_.constraints) {
     const bool is_rowid = constraint.column == Plan::rowid;
     const auto column = static_cast<size_t>(constraint.column);
-    ColumnClass column_class = is_rowid ? ColumnClass::numeric : class_of(data.columns()[column].type);
+    ColumnClass column_class =
+        is_rowid ? ColumnClass::numeric : class_of(data.columns()[column].type);
     if (column_class == ColumnClass::untyped && data.has_only_wide_integer_text(column)) {
       column_class = ColumnClass::wide_integer;
     }
@@ -54,7 +56,7 @@ void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
   }
 }
 
-void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments) {
+void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role) {
   end_scan();
   if (stored_plan != stored_plan_) {
     plan_ = Plan::parse(stored_plan);
@@ -62,12 +64,14 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments) {
     stored_plan_ = stored_plan;
   }
   Query query = planned_query_;
-  query.is_repeated = start_scan();
+  query.is_repeated = role == ScanRole::repeated;
   constrain(query, arguments);
   const uint64_t offset = count_argument(arguments, plan_.offset_argument).value_or(0);
-  if (const auto limit = count_argument(arguments, plan_.limit_argument)) query.limit = *limit + offset;
+  if (const auto limit = count_argument(arguments, plan_.limit_argument))
+    query.limit = *limit + offset;
   uint64_t unskipped = plan_.enforces_offset ? offset : 0;
   if (unskipped != 0) unskipped = access_->skip_by_position(query, unskipped);
+  if (role == ScanRole::first_of_write) access_->rehearse(query, table().connection().interrupt());
 
   source_ = access_->open(std::move(query), table().connection().interrupt());
   load_batch();
@@ -94,15 +98,15 @@ void ParquetCursor::load_batch() {
     cells_[index] = values.size() == 0
                         ? Cells()
                         : Cells{flat.kind, flat.kinds.empty() ? nullptr : flat.kinds.data(),
-                                values.dictionary ? values.codes.data() : nullptr, flat.words.data(),
-                                flat.has_embedded_nul ? nullptr : flat.base()};
+                                values.dictionary ? values.codes.data() : nullptr,
+                                flat.words.data(), flat.has_embedded_nul ? nullptr : flat.base()};
   }
   row_count_ = batch_.rows;
 }
 
 int ParquetCursor::next_batch() noexcept {
   table().totals().rows_returned += row_count_ - first_row_;
-  return guarded(&pVtab->zErrMsg, [&] {
+  return table().guard([&] {
     if (source_) load_batch();
   });
 }
@@ -110,7 +114,7 @@ int ParquetCursor::next_batch() noexcept {
 int ParquetCursor::other_column(sqlite3_context* context, size_t index) noexcept {
   // SQLite reads the columns of a cursor at its end for the NULL row of some outer joins.
   if (eof()) return SQLITE_OK;
-  return guarded(&pVtab->zErrMsg, [&] {
+  return table().guard([&] {
     if (batch_.has(index)) return set_result(context, batch_.columns[index].at(row_));
     source_->want(index);
     set_result(context, access_->cache().value(index, batch_.position(row_), scratch_));

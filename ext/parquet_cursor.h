@@ -21,11 +21,13 @@ class ParquetCursor final : public FileCursor {
 
   const std::shared_ptr<TableAccess>& access() const { return access_; }
 
-  void filter(const char* stored_plan, sqlite3_value** arguments);
+  void filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role);
 
   int next() { return ++row_ < row_count_ ? SQLITE_OK : next_batch(); }
   bool eof() const { return row_count_ == 0; }
-  int64_t rowid() const { return static_cast<int64_t>(access_->table().rowid(batch_.position(row_))); }
+  int64_t rowid() const {
+    return static_cast<int64_t>(access_->table().rowid(batch_.position(row_)));
+  }
 
   int column(sqlite3_context* context, size_t index) {
     if (index >= cell_count_) return other_column(context, index);
@@ -40,7 +42,8 @@ class ParquetCursor final : public FileCursor {
     } else if (kind == Kind::text && cells.text != nullptr) {
       // A copy, because min() and GROUP BY keep values after the batch is gone. Without a length,
       // SQLite copies the NUL too, which saves it reallocating later.
-      sqlite3_result_text(context, cells.text + Slice::offset(cells.words[entry]), -1, SQLITE_TRANSIENT);
+      sqlite3_result_text(context, cells.text + Slice::offset(cells.words[entry]), -1,
+                          SQLITE_TRANSIENT);
     } else if (kind != Kind::null) {
       return other_column(context, index);
     }

@@ -32,12 +32,15 @@ class ParquetTable final : public FileTable {
     try {
       TableOptions options = parse_table_options(arguments.arguments);
       options.fallback_folder = connection().folder_of(arguments.schema);
-      dataset_.emplace(std::move(options), connection().confinement(), connection().interrupt(), totals().stats);
+      dataset_.emplace(std::move(options), connection().confinement(), connection().interrupt(),
+                       totals().stats);
       declare_table(db, declaration(db, *dataset_));
     } catch (const Error& error) {
       // A stored table must connect in order to be dropped. A query is better failed here, since
       // later it would only hear that its columns do not exist.
-      if (arguments.is_new || error.kind() == ErrorKind::interrupted || connection().is_compiling_query()) throw;
+      if (arguments.is_new || error.kind() == ErrorKind::interrupted ||
+          connection().is_compiling_query())
+        throw;
       dataset_.reset();
       failure_ = error.what();
       declare_table(db, "CREATE TABLE x(unavailable)");
@@ -46,7 +49,8 @@ class ParquetTable final : public FileTable {
 
   void best_index(sqlite3_index_info& info) {
     if (!dataset_) {
-      fail(ErrorKind::io, failure_, "; once that is mended, open the database again or create the table again");
+      fail(ErrorKind::io, failure_,
+           "; once that is mended, open the database again or create the table again");
     }
     try {
       plan_parquet_scan(connection(), *dataset_->table(), dataset_->options().memory, info);
@@ -54,7 +58,8 @@ class ParquetTable final : public FileTable {
       // Estimates may read from a file that has since been replaced.
       if (error.kind() != ErrorKind::io) throw;
       refresh();
-      std::fill_n(info.aConstraintUsage, info.nConstraint, sqlite3_index_info::sqlite3_index_constraint_usage{});
+      std::fill_n(info.aConstraintUsage, info.nConstraint,
+                  sqlite3_index_info::sqlite3_index_constraint_usage{});
       plan_parquet_scan(connection(), *dataset_->table(), dataset_->options().memory, info);
     }
   }
@@ -86,7 +91,8 @@ class ParquetTable final : public FileTable {
 
 void register_parquet_module(const std::shared_ptr<Connection>& connection) {
   static constexpr sqlite3_module module = make_file_module<ParquetTable, ParquetCursor>();
-  check(sqlite3_create_module_v2(connection->db(), "parquet", &module, share(connection), release_shared_connection));
+  check(sqlite3_create_module_v2(connection->db(), "parquet", &module, share(connection),
+                                 release_shared_connection));
 }
 
 }  // namespace pq::ext

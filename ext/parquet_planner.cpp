@@ -29,7 +29,10 @@ struct ColumnEstimate {
 class Planner {
  public:
   Planner(Connection& connection, const Table& table, size_t memory, sqlite3_index_info& info)
-      : connection_(connection), table_(table), memory_(static_cast<double>(memory)), info_(info),
+      : connection_(connection),
+        table_(table),
+        memory_(static_cast<double>(memory)),
+        info_(info),
         table_rows_(std::max(static_cast<double>(table.rows()), 1.0)) {}
 
   void run() {
@@ -40,21 +43,30 @@ class Planner {
     consider_offset();
     info_.estimatedRows = static_cast<sqlite3_int64>(std::max(rows_, 1.0));
     info_.estimatedCost = cost_;
-    plan_.store(info_, [&](int column) { return table_.columns()[static_cast<size_t>(column)].name; });
+    plan_.store(info_,
+                [&](int column) { return table_.columns()[static_cast<size_t>(column)].name; });
   }
 
  private:
   ColumnClass class_at(int column) const {
-    return column == Plan::rowid ? ColumnClass::numeric : class_of(table_.columns()[static_cast<size_t>(column)].type);
+    return column == Plan::rowid ? ColumnClass::numeric
+                                 : class_of(table_.columns()[static_cast<size_t>(column)].type);
   }
 
   void consider_constraint(int index) {
     const auto& constraint = info_.aConstraint[index];
-    if (constraint.op == SQLITE_INDEX_CONSTRAINT_LIMIT || constraint.op == SQLITE_INDEX_CONSTRAINT_OFFSET) {
+    if (constraint.op == SQLITE_INDEX_CONSTRAINT_LIMIT ||
+        constraint.op == SQLITE_INDEX_CONSTRAINT_OFFSET) {
       if (constraint.usable != 0) take_limit_or_offset(index);
       return;
     }
-    const auto comparison = plan_comparison(connection_, info_, index, class_at(constraint.iColumn));
+    const auto comparison =
+        plan_comparison(connection_, info_, index, class_at(constraint.iColumn));
+    const bool is_omitted = comparison && plan_.take(info_, index, *comparison);
+    if (!is_omitted && constraint.usable != 0 && constraint.iColumn >= 0 &&
+        constraint.iColumn < 64) {
+      plan_.rechecked_columns |= uint64_t{1} << constraint.iColumn;
+    }
     if (!comparison) {
       sees_every_filter_ = false;
       return;
@@ -63,7 +75,7 @@ class Planner {
     const bool is_null_test = op == Operator::is_null || op == Operator::is_not_null;
     // Any other constraint may be half of a row value, which SQLite goes on to check itself.
     const bool is_whole = comparison->literal != nullptr || is_null_test || op == Operator::in;
-    if (!plan_.take(info_, index, *comparison) || !is_whole) sees_every_filter_ = false;
+    if (!is_omitted || !is_whole) sees_every_filter_ = false;
     note_for_estimate(constraint.iColumn, *comparison, is_null_test);
   }
 
@@ -82,7 +94,9 @@ class Planner {
   }
 
   double fraction_of_one_value(int column) const {
-    return (column == Plan::rowid ? 1 : estimate_rows_per_value(table_, static_cast<size_t>(column))) / table_rows_;
+    return (column == Plan::rowid ? 1
+                                  : estimate_rows_per_value(table_, static_cast<size_t>(column))) /
+           table_rows_;
   }
 
   void note_for_estimate(int column, const Comparison& comparison, bool is_null_test) {
@@ -105,7 +119,8 @@ class Planner {
     }
     estimate.known_guess *= guess;
     estimate.known = estimate.known.intersect(
-        make_predicate(connection_, op, comparison.is_exact, class_at(column), comparison.literal).values);
+        make_predicate(connection_, op, comparison.is_exact, class_at(column), comparison.literal)
+            .values);
   }
 
   void estimate() {
@@ -114,18 +129,20 @@ class Planner {
     for (const auto& [column, estimate] : estimates_) {
       double fraction = estimate.known_guess;
       const auto index = static_cast<size_t>(column);
-      if (column != Plan::rowid && !estimate.known.has_null() && !estimate.known.has_every_value()) {
+      if (column != Plan::rowid && !estimate.known.has_null() &&
+          !estimate.known.has_every_value()) {
         fraction = estimate_selectivity(table_, index, estimate.known).value_or(fraction);
       }
       fraction *= estimate.unknown;
       selected *= fraction;
-      if (column == Plan::rowid || is_clustered(table_, index)) examined = std::min(examined, fraction);
+      if (column == Plan::rowid || is_clustered(table_, index))
+        examined = std::min(examined, fraction);
     }
     rows_ = table_rows_ * selected;
     // An IN list costs what one of its values does, so that it beats a scan for each.
-    cost_ = lookup_fraction_
-                ? lookup_cost + table_rows_ * *lookup_fraction_ * deliver_row_cost
-                : start_scan_cost + table_rows_ * examined * filter_row_cost + rows_ * deliver_row_cost;
+    cost_ = lookup_fraction_ ? lookup_cost + table_rows_ * *lookup_fraction_ * deliver_row_cost
+                             : start_scan_cost + table_rows_ * examined * filter_row_cost +
+                                   rows_ * deliver_row_cost;
     // Of two plans that cost the same, the one that takes more over should win.
     cost_ *= 1 + 1.0 / static_cast<double>(plan_.constraints.size() + 1);
   }
@@ -133,10 +150,11 @@ class Planner {
   bool sort_fits(int mode) const {
     const Query query = query_of(plan_, table_);
     const auto row_bytes = static_cast<double>(sorted_row_bytes(table_, query));
-    if (plan_.limit_argument >= 0 && limit_rows_ * row_bytes * 2 <= std::max(memory_, 1e6)) return true;
+    if (plan_.limit_argument >= 0 && limit_rows_ * row_bytes * 2 <= std::max(memory_, 1e6))
+      return true;
     // This is how min() and max() look. If it is a whole sort after all, it takes a few passes.
-    const bool may_be_extreme = mode == order_by && plan_.order.size() == 1 &&
-                                std::popcount(plan_.used_columns) <= 1;
+    const bool may_be_extreme =
+        mode == order_by && plan_.order.size() == 1 && std::popcount(plan_.used_columns) <= 1;
     return rows_ * row_bytes <= memory_ * (may_be_extreme ? 8 : 1);
   }
 
@@ -161,7 +179,8 @@ class Planner {
 
   // Before 3.46.1, OFFSET is offered despite filters that the table cannot see.
   void consider_offset() {
-    plan_.enforces_offset = offset_index_ >= 0 && plan_.offset_argument < 16 && sees_every_filter_ &&
+    plan_.enforces_offset = offset_index_ >= 0 && plan_.offset_argument < 16 &&
+                            sees_every_filter_ &&
                             (info_.nOrderBy == 0 || info_.orderByConsumed != 0) &&
                             sqlite3_libversion_number() >= 3046001;
     if (plan_.enforces_offset) info_.aConstraintUsage[offset_index_].omit = 1;
@@ -193,7 +212,9 @@ void plan_parquet_scan(Connection& connection, const Table& table, size_t memory
 Query query_of(const Plan& plan, const Table& table) {
   Query query;
   for (const Plan::Order& key : plan.order) {
-    query.order.push_back({key.column == Plan::rowid ? SortKey::by_position : static_cast<size_t>(key.column), key.descending});
+    query.order.push_back(
+        {key.column == Plan::rowid ? SortKey::by_position : static_cast<size_t>(key.column),
+         key.descending});
   }
   query.reads_every_row = plan.reads_every_row;
   // One bit stands for all columns from the 64th. And a column that an omitted constraint uses
@@ -203,14 +224,15 @@ Query query_of(const Plan& plan, const Table& table) {
   for (size_t column = 0; column < table.columns().size(); ++column) {
     if ((plan.used_columns >> std::min(column, shared_bit) & 1) == 0) continue;
     bool is_constrained = false;
-    bool is_rechecked = false;
+    bool is_rechecked = column < 64 && (plan.rechecked_columns >> column & 1) != 0;
     for (const Plan::Constraint& constraint : plan.constraints) {
       if (!std::cmp_equal(constraint.column, column)) continue;
       is_constrained = true;
       is_rechecked = is_rechecked || !constraint.is_exact;
     }
     const bool is_named = column < shared_bit || (uses_all && !table.columns()[column].is_hidden());
-    (is_rechecked || (is_named && !is_constrained) ? query.columns : query.possible_columns).push_back(column);
+    (is_rechecked || (is_named && !is_constrained) ? query.columns : query.possible_columns)
+        .push_back(column);
   }
   return query;
 }

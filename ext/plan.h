@@ -37,7 +37,8 @@ struct Plan {
 
   bool enforces_offset = false;
   bool reads_every_row = false;
-  uint64_t used_columns = 0;  ///< SQLite's `colUsed`.
+  uint64_t used_columns = 0;       ///< SQLite's `colUsed`.
+  uint64_t rechecked_columns = 0;  ///< Those of them with a constraint that SQLite checks.
 
   /// Takes a constraint over: gives it the next place in `argv`, and omits it if it is exact.
   /// Constraints must be taken in their order. Returns whether it was omitted.

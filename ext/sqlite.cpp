@@ -14,7 +14,8 @@ int report_exception(char** message) noexcept {
     throw;
   } catch (const Error& error) {
     // SQLITE_CORRUPT and SQLITE_IOERR would tell the host that its own database is at fault.
-    return report(error.kind() == ErrorKind::interrupted ? SQLITE_INTERRUPT : SQLITE_ERROR, error.what());
+    return report(error.kind() == ErrorKind::interrupted ? SQLITE_INTERRUPT : SQLITE_ERROR,
+                  error.what());
   } catch (const SqliteError& error) {
     return report(error.code(), error.what());
   } catch (const std::bad_alloc&) {
@@ -42,12 +43,17 @@ void set_result(sqlite3_context* context, const Value& value) {
   // A null pointer would give NULL, not an empty value.
   const char* bytes = value.bytes.empty() ? "" : value.bytes.data();
   switch (value.kind) {
-    case Kind::integer: return sqlite3_result_int64(context, value.word);
-    case Kind::real: return sqlite3_result_double(context, value.as_real());
+    case Kind::integer:
+      return sqlite3_result_int64(context, value.word);
+    case Kind::real:
+      return sqlite3_result_double(context, value.as_real());
     case Kind::text:
-      return sqlite3_result_text64(context, bytes, value.bytes.size(), SQLITE_TRANSIENT, SQLITE_UTF8);
-    case Kind::blob: return sqlite3_result_blob64(context, bytes, value.bytes.size(), SQLITE_TRANSIENT);
-    default: return sqlite3_result_null(context);
+      return sqlite3_result_text64(context, bytes, value.bytes.size(), SQLITE_TRANSIENT,
+                                   SQLITE_UTF8);
+    case Kind::blob:
+      return sqlite3_result_blob64(context, bytes, value.bytes.size(), SQLITE_TRANSIENT);
+    default:
+      return sqlite3_result_null(context);
   }
 }
 

@@ -19,7 +19,9 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   size_t next = 0;
   int64_t rowid = 0;
 
-  const Registration& registration() const { return static_cast<FunctionTable*>(pVtab)->registration; }
+  const Registration& registration() const {
+    return static_cast<FunctionTable*>(pVtab)->registration;
+  }
 
   void refill() {
     while (next >= rows.size() && source) {
@@ -30,13 +32,16 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   }
 };
 
-FunctionCursor& cursor_of(sqlite3_vtab_cursor* cursor) { return *static_cast<FunctionCursor*>(cursor); }
+FunctionCursor& cursor_of(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<FunctionCursor*>(cursor);
+}
 
 int connect(sqlite3* db, void* client_data, int /*argc*/, const char* const* /*argv*/,
             sqlite3_vtab** out, char** message) {
   return guarded(message, [&] {
     const Registration& registration = *static_cast<Registration*>(client_data);
-    check(sqlite3_declare_vtab(db, concat("CREATE TABLE x(", registration.function->columns, ")").c_str()));
+    check(sqlite3_declare_vtab(
+        db, concat("CREATE TABLE x(", registration.function->columns, ")").c_str()));
     *out = new FunctionTable{{}, registration};
   });
 }
@@ -66,7 +71,8 @@ int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
   return SQLITE_OK;
 }
 
-int filter(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*argc*/, sqlite3_value** argv) {
+int filter(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*argc*/,
+           sqlite3_value** argv) {
   return guarded(&base->pVtab->zErrMsg, [&] {
     FunctionCursor& cursor = cursor_of(base);
     const auto& [connection, function] = cursor.registration();
@@ -108,13 +114,16 @@ constexpr sqlite3_module function_module = [] {
     ++cursor_of(base).rowid;
     return guarded(&base->pVtab->zErrMsg, [&] { cursor_of(base).refill(); });
   };
-  module.xEof = [](sqlite3_vtab_cursor* base) { return cursor_of(base).next >= cursor_of(base).rows.size() ? 1 : 0; };
+  module.xEof = [](sqlite3_vtab_cursor* base) {
+    return cursor_of(base).next >= cursor_of(base).rows.size() ? 1 : 0;
+  };
   module.xColumn = [](sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
     const FunctionCursor& cursor = cursor_of(base);
     if (cursor.next >= cursor.rows.size()) return SQLITE_OK;
     const Row& row = cursor.rows[cursor.next];
     const auto index = static_cast<size_t>(column);
-    set_result(context, (index < row.size() ? row[index] : cursor.arguments[index - row.size()]).view());
+    set_result(context,
+               (index < row.size() ? row[index] : cursor.arguments[index - row.size()]).view());
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* base, sqlite3_int64* out) {
@@ -126,7 +135,8 @@ constexpr sqlite3_module function_module = [] {
 
 }  // namespace
 
-void register_table_function(const std::shared_ptr<Connection>& connection, const TableFunction& function) {
+void register_table_function(const std::shared_ptr<Connection>& connection,
+                             const TableFunction& function) {
   check(sqlite3_create_module_v2(connection->db(), function.name, &function_module,
                                  new Registration{connection, &function},
                                  [](void* data) { delete static_cast<Registration*>(data); }));

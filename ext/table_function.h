@@ -27,7 +27,8 @@ struct TableFunction {
 };
 
 /// `function` must be static.
-void register_table_function(const std::shared_ptr<Connection>& connection, const TableFunction& function);
+void register_table_function(const std::shared_ptr<Connection>& connection,
+                             const TableFunction& function);
 
 RowSource source_of(std::vector<Row> rows);
 

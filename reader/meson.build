@@ -1,6 +1,10 @@
+# Linked in, the codecs cannot be displaced by whichever builds of them the host has loaded.
+# Meson falls back to a shared library where there is no archive.
+static_codecs = self_contained or get_option('static_codecs')
+codec_names = ['libzstd', 'snappy', 'libdeflate', 'liblz4', 'libbrotlidec', 'libxxhash']
 codecs = []
-foreach name : ['libzstd', 'snappy', 'libdeflate', 'liblz4', 'libbrotlidec', 'libxxhash']
-  codecs += dependency(name, static: self_contained)
+foreach name : codec_names
+  codecs += dependency(name, static: static_codecs)
 endforeach
 reader_dependencies = codecs + dependency('threads')
 

@@ -31,7 +31,8 @@ class BlockCache::CachedChunk {
 
   std::shared_ptr<Block> load(uint64_t position) {
     const uint64_t row = position - columns_.group().rows.begin;
-    std::shared_ptr<Block> block = in_column([&] { return is_leaf() ? read_leaf(row) : read_other(row); });
+    std::shared_ptr<Block> block =
+        in_column([&] { return is_leaf() ? read_leaf(row) : read_other(row); });
     blocks_.insert(first_ending_after(position), block);
     block_bytes_ += block->values().allocated_bytes() + sizeof(Block);
     return block;
@@ -41,7 +42,8 @@ class BlockCache::CachedChunk {
 
   const PageZones& page_zones() {
     if (!page_zones_) {
-      return in_column([&]() -> const PageZones& { return page_zones_.emplace(leaf_chunk(), mapping()); });
+      return in_column(
+          [&]() -> const PageZones& { return page_zones_.emplace(leaf_chunk(), mapping()); });
     }
     return *page_zones_;
   }
@@ -53,8 +55,8 @@ class BlockCache::CachedChunk {
 
   size_t bytes() {
     return 2 * kib + block_bytes_ + columns_.dictionary_bytes() +
-           (page_zones_ ? page_zones_->allocated_bytes() : 0) + (reader_ ? reader_->held_bytes() : 0) +
-           (leaf_reader_ ? leaf_reader_->held_bytes() : 0);
+           (page_zones_ ? page_zones_->allocated_bytes() : 0) +
+           (reader_ ? reader_->held_bytes() : 0) + (leaf_reader_ ? leaf_reader_->held_bytes() : 0);
   }
 
   template <class Work>
@@ -74,7 +76,8 @@ class BlockCache::CachedChunk {
 
   std::shared_ptr<Block> make_block(Range rows, Vector values, const Mapping* stored_as) const {
     const uint64_t start = columns_.group().rows.begin;
-    return std::make_shared<Block>(Range{start + rows.begin, start + rows.end}, std::move(values), stored_as);
+    return std::make_shared<Block>(Range{start + rows.begin, start + rows.end}, std::move(values),
+                                   stored_as);
   }
 
   std::shared_ptr<Block> read_leaf(uint64_t row) {
@@ -104,7 +107,8 @@ class BlockCache::CachedChunk {
         bytes_per_row += static_cast<uint64_t>(leaf->metadata().uncompressed_bytes) / row_count;
       }
     }
-    const uint64_t size = std::clamp<uint64_t>(json_block_bytes / std::max<uint64_t>(bytes_per_row, 1), 1, max_json_block_rows);
+    const uint64_t size = std::clamp<uint64_t>(
+        json_block_bytes / std::max<uint64_t>(bytes_per_row, 1), 1, max_json_block_rows);
     const Range rows = aligned_window(row, {0, row_count}, size);
     std::unique_ptr<ColumnReader> reader = std::move(reader_);
     if (!reader || next_row_ > rows.begin) reader = columns_.open(column_);
@@ -129,7 +133,10 @@ class BlockCache::CachedChunk {
 };
 
 BlockCache::BlockCache(const Table& table, const MemoryBudget& budget)
-    : table_(table), budget_(budget), chunks_(budget.available()), recent_(table.columns().size()) {}
+    : table_(table),
+      budget_(budget),
+      chunks_(budget.available()),
+      recent_(table.columns().size()) {}
 
 BlockCache::~BlockCache() = default;
 

@@ -40,13 +40,15 @@ ValueSet between(const Value& lower, const Value& upper) {
 }
 
 // Assumes that values spread evenly between the bounds.
-std::optional<double> fraction_of_zone(const Zone& zone, const ColumnSource& source, const ValueSet& set) {
+std::optional<double> fraction_of_zone(const Zone& zone, const ColumnSource& source,
+                                       const ValueSet& set) {
   if (!zone.may_match(set)) return 0;
   if (!zone.has_bounds()) return std::nullopt;
   if (compare(zone.lower, zone.upper) == 0) return 1;
   const ValueSet whole = between(zone.lower, zone.upper);
   if (source.mapping.ordered_integers()) {
-    return count_integers(whole.intersect(set), source.mapping) / std::max(count_integers(whole, source.mapping), 1.0);
+    return count_integers(whole.intersect(set), source.mapping) /
+           std::max(count_integers(whole, source.mapping), 1.0);
   }
   if (zone.lower.kind != Kind::real || set.is_points()) return std::nullopt;
   double covered = 0;
@@ -63,7 +65,8 @@ size_t stored_value_bytes(const Table& table, size_t column) {
     const ColumnSource& source = table.source(group, column);
     const auto group_rows = static_cast<double>(group.rows.size());
     rows += group_rows;
-    if (table.constant(group, column) || (source.origin == Origin::leaf && is_number(source.mapping.sql_kind()))) {
+    if (table.constant(group, column) ||
+        (source.origin == Origin::leaf && is_number(source.mapping.sql_kind()))) {
       total += 8 * group_rows;
       return;
     }
@@ -72,7 +75,8 @@ size_t stored_value_bytes(const Table& table, size_t column) {
       const double bytes = std::max(static_cast<double>(chunk.uncompressed_bytes), 0.0);
       if (source.origin == Origin::json) {
         total += bytes + 24 * std::max(static_cast<double>(chunk.num_values), 0.0);
-      } else if (chunk.lists_dictionary() && chunk.only_dictionary_pages.value_or(true) && bytes < 3 * group_rows) {
+      } else if (chunk.lists_dictionary() && chunk.only_dictionary_pages.value_or(true) &&
+                 bytes < 3 * group_rows) {
         total += 4 * group_rows + bytes / 2;
       } else {
         total += 9 * group_rows + (source.mapping.is_identity() ? bytes : 28 * group_rows);
@@ -89,7 +93,8 @@ std::optional<double> estimate_selectivity(const Table& table, size_t column, co
   const ZoneMap& zones = table.zones(column);
   uint64_t effort = 0;
   const Ranges groups = zones.matching(set, effort);
-  const double in_groups = static_cast<double>(table.rows_of(groups).count()) / static_cast<double>(table.rows());
+  const double in_groups =
+      static_cast<double>(table.rows_of(groups).count()) / static_cast<double>(table.rows());
   if (groups.empty()) return 0;
   double sum = 0;
   double samples = 0;
@@ -97,7 +102,8 @@ std::optional<double> estimate_selectivity(const Table& table, size_t column, co
   const uint64_t size = std::min<uint64_t>(count, 4);
   for (uint64_t i = 0; i < size; ++i) {
     const size_t group = groups.drop((2 * i + 1) * count / (2 * size))[0].begin;
-    if (const auto fraction = fraction_of_zone(zones[group], table.source(table.groups()[group], column), set)) {
+    if (const auto fraction =
+            fraction_of_zone(zones[group], table.source(table.groups()[group], column), set)) {
       sum += *fraction;
       ++samples;
     }
@@ -127,7 +133,8 @@ double estimate_rows_per_value(const Table& table, size_t column) {
       }
       // The codes of a small dictionary are nearly all of its chunk.
       const double bits = 8 * static_cast<double>(chunk.uncompressed_bytes) / group_rows;
-      if (chunk.lists_dictionary() && bits < 16 && !clustered) distinct = std::min(distinct, std::exp2(bits));
+      if (chunk.lists_dictionary() && bits < 16 && !clustered)
+        distinct = std::min(distinct, std::exp2(bits));
     } else if (source.origin == Origin::leaf) {
       return;
     }

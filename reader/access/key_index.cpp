@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reader/io/system.h"
 #include "reader/scan/scan.h"
 
 namespace pq {
@@ -22,7 +23,8 @@ struct KeyHashes {
     for (const KeyColumn& part : key) {
       const Vector& values = batch.columns[part.column];
       are_integers = are_integers && (values.kind == Kind::integer || values.kind == Kind::null);
-      if (are_integers && values.kind == Kind::integer && !values.dictionary && values.kinds.empty()) {
+      if (are_integers && values.kind == Kind::integer && !values.dictionary &&
+          values.kinds.empty()) {
         std::memcpy(hashes.data(), values.words.data(), batch.rows * sizeof(uint64_t));
       } else {
         fold_in(values, part.is_numeric_key);
@@ -68,7 +70,7 @@ constexpr uint32_t unlinked = ChainIndex::end - 1;
 
 ChainIndex::ChainIndex(const std::shared_ptr<const Table>& table, std::span<const KeyColumn> key,
                        const Interrupt& interrupt) {
-  entries_.reserve(table->rows());
+  reserve_large(entries_, table->rows());
   bool are_integers = true;
   uint64_t any_bits = 0;
   uint64_t all_bits = UINT64_MAX;
@@ -96,6 +98,7 @@ ChainIndex::ChainIndex(const std::shared_ptr<const Table>& table, std::span<cons
 void ChainIndex::link(size_t rows_per_bucket, const Interrupt& interrupt) {
   const size_t buckets = std::bit_ceil(std::max<size_t>(entries_.size() / rows_per_bucket, 2));
   Buffer<uint32_t> heads;
+  reserve_large(heads, buckets);
   heads.resize(buckets, end);
   bucket_shift_ = 64 - static_cast<unsigned>(std::countr_zero(buckets));
   heads_ = std::move(heads);
@@ -105,7 +108,8 @@ void ChainIndex::link(size_t rows_per_bucket, const Interrupt& interrupt) {
   for (auto row = static_cast<uint32_t>(entries_.size()); row-- > 0;) {
     if (row % (1U << 20) == 0) interrupt.check();
     if (entries[row].next == unlinked) continue;
-    entries[row].next = std::exchange(head[entries[row].fingerprint * 0x9E3779B97F4A7C15 >> shift], row);
+    entries[row].next =
+        std::exchange(head[entries[row].fingerprint * 0x9E3779B97F4A7C15 >> shift], row);
   }
 }
 
@@ -144,9 +148,11 @@ std::vector<Range> SignatureIndex::find(uint64_t hash) const {
   std::vector<Range> found;
   for (size_t word = 0; word < words_per_bit_; ++word) {
     uint64_t filters = UINT64_MAX;
-    for (size_t which = 0; which < hash_count_; ++which) filters &= words_[word_of(hash, which) + word];
+    for (size_t which = 0; which < hash_count_; ++which)
+      filters &= words_[word_of(hash, which) + word];
     for (; filters != 0; filters &= filters - 1) {
-      const uint64_t first = (word * 64 + static_cast<size_t>(std::countr_zero(filters))) * rows_per_filter_;
+      const uint64_t first =
+          (word * 64 + static_cast<size_t>(std::countr_zero(filters))) * rows_per_filter_;
       found.push_back({first, std::min(rows_, first + rows_per_filter_)});
     }
   }

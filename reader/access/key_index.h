@@ -38,8 +38,12 @@ class ChainIndex {
              const Interrupt& interrupt);
 
   /// The rows whose key may have `hash`, in ascending order, until `end`.
-  uint32_t first(uint64_t hash) const { return skip_to(heads_[bucket(fingerprint(hash))], fingerprint(hash)); }
-  uint32_t next(uint32_t row) const { return skip_to(entries_[row].next, entries_[row].fingerprint); }
+  uint32_t first(uint64_t hash) const {
+    return skip_to(heads_[bucket(fingerprint(hash))], fingerprint(hash));
+  }
+  uint32_t next(uint32_t row) const {
+    return skip_to(entries_[row].next, entries_[row].fingerprint);
+  }
 
   /// Whether the rows found for `key` certainly equal it, and so need not be read to be sure.
   bool is_exact_for(const Value& key) const {

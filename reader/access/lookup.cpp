@@ -30,7 +30,8 @@ void hash_keys(const Filters& filters, size_t columns, std::vector<uint64_t>& ha
       const uint64_t next = predicate.numeric_keys.empty()
                                 ? hash(predicate.values.intervals()[key].low.view())
                                 : static_cast<uint64_t>(predicate.numeric_keys[key]);
-      for (size_t j = 0; j < earlier; ++j) hashes[key * earlier + j] = combine_hashes(hashes[j], next);
+      for (size_t j = 0; j < earlier; ++j)
+        hashes[key * earlier + j] = combine_hashes(hashes[j], next);
     }
   }
 }
@@ -55,7 +56,8 @@ Lookup::History& Lookup::history_of(Filters& filters) {
     key_.push_back({filter.column, !filter.predicate.numeric_keys.empty()});
   }
   if (histories_.size() >= max_histories &&
-      std::none_of(histories_.begin(), histories_.end(), [&](const History& h) { return h.key == key_; })) {
+      std::none_of(histories_.begin(), histories_.end(),
+                   [&](const History& h) { return h.key == key_; })) {
     key_.clear();
   }
   for (History& history : histories_) {
@@ -75,7 +77,8 @@ void Lookup::build_index_if_due(History& history, const Interrupt& interrupt) {
   // A quarter stays with the cache, which holds the values that probes go on to fetch.
   const size_t room = budget_.available() / 4 * 3;
   const bool chains_fit = rows < ChainIndex::end - 1 && rows * ChainIndex::bytes_per_row <= room;
-  const size_t bytes = chains_fit ? rows * ChainIndex::bytes_per_row : std::min<uint64_t>(room / 3 * 2, rows * 4);
+  const size_t bytes =
+      chains_fit ? rows * ChainIndex::bytes_per_row : std::min<uint64_t>(room / 3 * 2, rows * 4);
   history.tried_index = true;
   // With under two bits a row, signatures would rule out almost nothing.
   if (bytes < rows / 4) return;
@@ -150,15 +153,26 @@ std::optional<Ranges> Lookup::narrow_to_pages(const Query& query, uint64_t& effo
       for (const ColumnFilter& filter : query.filters) {
         if (table_->source(group, filter.column).origin != ColumnSource::Origin::leaf) continue;
         uint64_t tested = 0;
-        rows = rows.intersect(cache_.page_zones(filter.column, index).matching_rows(filter.predicate.values, tested));
+        rows = rows.intersect(
+            cache_.page_zones(filter.column, index).matching_rows(filter.predicate.values, tested));
         effort += tested * effort::test_zone;
       }
-      for (const Range& part : rows) kept.add({group.rows.begin + part.begin, group.rows.begin + part.end});
+      for (const Range& part : rows)
+        kept.add({group.rows.begin + part.begin, group.rows.begin + part.end});
       kept_rows += rows.count();
       if (kept_rows > max_probed_rows && row_count > max_probed_rows) return std::nullopt;
     }
   }
   return kept.intersect(query.rows);
+}
+
+bool Lookup::is_recurring(Query& query) {
+  const History& history = history_of(query.filters);
+  return history.queries >= 8 && is_lookup(history, query);
+}
+
+bool Lookup::is_lookup(const History& history, const Query& query) {
+  return !history.key.empty() || (query.filters.empty() && query.rows.count() <= 16);
 }
 
 Lookup::Outcome Lookup::open(Query& query, const Interrupt& interrupt) {
@@ -172,11 +186,10 @@ Lookup::Outcome Lookup::open(Query& query, const Interrupt& interrupt) {
   query.rows = prune_row_groups(*table_, query.filters, query.rows, effort);
   count_scan(*table_, query.rows);
   // Outside a loop, only what looks like a look-up is worth the cache's memory.
-  const bool is_lookup = !history.key.empty() || (query.filters.empty() && query.rows.count() <= 16);
   std::optional<Ranges> rows;
   if (query.rows.empty()) {
     rows.emplace();
-  } else if (query.is_repeated || (has_precedent && is_lookup)) {
+  } else if (query.is_repeated || (has_precedent && is_lookup(history, query))) {
     rows = narrow_to_pages(query, effort);
   }
   history.effort->add(effort);

@@ -31,6 +31,9 @@ class Lookup {
   /// match. A source takes over the query's rows and filters, and ignores its order.
   Outcome open(Query& query, const Interrupt& interrupt);
 
+  /// Whether the query is a look-up of a kind that keeps coming. It may reorder the filters.
+  bool is_recurring(Query& query);
+
  private:
   /// Queries whose equalities are on the same columns.
   struct History {
@@ -43,9 +46,11 @@ class Lookup {
     std::optional<MemoryBudget::Reservation> reservation;
   };
 
+  static bool is_lookup(const History& history, const Query& query);
   History& history_of(Filters& filters);
   void build_index_if_due(History& history, const Interrupt& interrupt);
-  std::unique_ptr<BatchSource> probe_index(History& history, Query& query, const Interrupt& interrupt);
+  std::unique_ptr<BatchSource> probe_index(History& history, Query& query,
+                                           const Interrupt& interrupt);
   std::optional<Ranges> narrow_to_pages(const Query& query, uint64_t& effort);
 
   std::shared_ptr<const Table> table_;

@@ -63,8 +63,10 @@ OrderedScan::OrderedScan(std::shared_ptr<const Table> table, Query query, Memory
       cache_(cache),
       interrupt_(interrupt),
       reservation_(budget, 0),
-      round_rows_(query_.reads_every_row ? max_round_rows
-                                         : std::clamp<uint64_t>(query_.limit.value_or(default_first_round_rows), 1, max_round_rows)) {
+      round_rows_(query_.reads_every_row
+                      ? max_round_rows
+                      : std::clamp<uint64_t>(query_.limit.value_or(default_first_round_rows), 1,
+                                             max_round_rows)) {
   if (query_.order.back().column != SortKey::by_position) query_.order.emplace_back();
 }
 
@@ -84,7 +86,8 @@ void OrderedScan::start_round() {
   const size_t room = std::max(budget_.available(), least_round_bytes);
   if (!rows_that_fit_ && round_rows_ > query_.rows.count() / 32 && start_final_round()) return;
   if (!rows_that_fit_ && round_rows_ > 4096) {
-    round_rows_ = std::min<uint64_t>(round_rows_, std::max<size_t>(room / 2 / sorted_row_bytes(*table_, query_), 1));
+    round_rows_ = std::min<uint64_t>(
+        round_rows_, std::max<size_t>(room / 2 / sorted_row_bytes(*table_, query_), 1));
   }
   start_top_round(rows_that_fit_.value_or(round_rows_));
   round_rows_ = std::min<uint64_t>(round_rows_ * 256, max_round_rows);
@@ -131,12 +134,14 @@ void OrderedScan::start_top_round(size_t count) {
 
 std::shared_ptr<OrderedScan::Round> OrderedScan::load(Ranges rows, bool applies_filters,
                                                       bool is_large, size_t max_bytes) {
-  ScanRequest request = {std::move(rows), {}, key_columns(query_.order), query_.columns, false, query_.effort};
+  ScanRequest request = {std::move(rows), {},    key_columns(query_.order),
+                         query_.columns,  false, query_.effort};
   request.counts_pruning = max_bytes != SIZE_MAX && delivered_ == 0;
   if (applies_filters) request.filters = query_.filters;
   // Fetching a column later would jump about the whole table.
   if (is_large) {
-    request.columns.insert(request.columns.end(), query_.possible_columns.begin(), query_.possible_columns.end());
+    request.columns.insert(request.columns.end(), query_.possible_columns.begin(),
+                           query_.possible_columns.end());
   }
   std::vector<size_t> columns = request.columns;
   columns.insert(columns.end(), request.required_columns.begin(), request.required_columns.end());
@@ -166,12 +171,15 @@ void OrderedScan::deliver(const std::shared_ptr<Round>& round, size_t skipped) {
   const size_t total = round->order.size();
   const size_t row_bytes = round->store.used_bytes() / std::max<size_t>(total, 1) + 1;
   const size_t batch_rows = std::clamp<size_t>(256 * kib / row_bytes, 1, 8192);
-  const auto next_task = [round, batch_rows, next = std::min(skipped, total)]() mutable -> std::unique_ptr<Task> {
+  const auto next_task = [round, batch_rows,
+                          next = std::min(skipped, total)]() mutable -> std::unique_ptr<Task> {
     const std::span<const uint32_t> rows =
-        std::span<const uint32_t>(round->order).subspan(next, std::min(batch_rows, round->order.size() - next));
+        std::span<const uint32_t>(round->order)
+            .subspan(next, std::min(batch_rows, round->order.size() - next));
     if (rows.empty()) return nullptr;
     next += rows.size();
-    return std::make_unique<FunctionTask>([round, rows](Batch& batch) { round->store.gather(rows, batch); });
+    return std::make_unique<FunctionTask>(
+        [round, rows](Batch& batch) { round->store.gather(rows, batch); });
   };
   output_.emplace(next_task, total > 64 * 1024 ? table_->settings().threads : 1, interrupt_);
 }

@@ -37,6 +37,7 @@ class OrderedScan final : public BatchSource {
   std::shared_ptr<Round> load(Ranges rows, bool applies_filters, bool is_large, size_t max_bytes);
   void deliver(const std::shared_ptr<Round>& round, size_t skipped);
 
+  MemoryReuse memory_reuse_;
   std::shared_ptr<const Table> table_;
   Query query_;
   MemoryBudget& budget_;

@@ -36,10 +36,12 @@ void BlockProbe::test_each(const Block& block, Range rows, Buffer<int64_t>& foun
   const Vector& all = block.values();
   const size_t first = rows.begin - block.rows().begin;
   const size_t count = rows.size();
-  if (!matcher_ || matcher_->mapping() != block.mapping()) matcher_.emplace(predicate, block.mapping());
+  if (!matcher_ || matcher_->mapping() != block.mapping())
+    matcher_.emplace(predicate, block.mapping());
   Buffer<uint8_t> mask(count);
   if (all.dictionary && all.dictionary->size() <= count) {
-    Matcher::match_codes({&all.codes[first], count}, matcher_->match_entries(*all.dictionary), mask.data());
+    Matcher::match_codes({&all.codes[first], count}, matcher_->match_entries(*all.dictionary),
+                         mask.data());
   } else {
     // Borrowing the bytes, since only the words need to be side by side.
     const Vector& flat = all.dictionary ? *all.dictionary : all;
@@ -73,7 +75,8 @@ void BlockProbe::search_next_block(Buffer<int64_t>& found) {
       block->is_sorted()) {
     for (const Interval& interval : intervals) {
       const Range match = block->find(interval);
-      for (uint64_t position = std::max(match.begin, rows.begin); position < std::min(match.end, rows.end); ++position) {
+      for (uint64_t position = std::max(match.begin, rows.begin);
+           position < std::min(match.end, rows.end); ++position) {
         if (found.size() == stride_) {
           rows.end = position;
         } else {
@@ -84,7 +87,8 @@ void BlockProbe::search_next_block(Buffer<int64_t>& found) {
     if (found.size() == stride_) stride_ *= 4;
   } else if (rows.size() <= 4) {
     for (uint64_t position = rows.begin; position < rows.end; ++position) {
-      if (passes({filters_.data(), 1}, position, cache_)) found.push_back(static_cast<int64_t>(position));
+      if (passes({filters_.data(), 1}, position, cache_))
+        found.push_back(static_cast<int64_t>(position));
     }
   } else {
     rows.end = std::min(rows.end, rows.begin + stride_);

@@ -19,7 +19,12 @@ class ChainProbe final : public BatchSource {
  public:
   ChainProbe(const ChainIndex& index, uint32_t first, Ranges rows, Filters filters,
              BlockCache& cache, const Interrupt& interrupt)
-      : index_(index), next_(first), rows_(std::move(rows)), filters_(std::move(filters)), cache_(cache), interrupt_(interrupt) {}
+      : index_(index),
+        next_(first),
+        rows_(std::move(rows)),
+        filters_(std::move(filters)),
+        cache_(cache),
+        interrupt_(interrupt) {}
 
   bool next(Batch& batch) override;
 
@@ -39,7 +44,11 @@ class BlockProbe final : public BatchSource {
  public:
   BlockProbe(Ranges rows, Filters filters, BlockCache& cache, Counter& effort,
              const Interrupt& interrupt)
-      : rows_(std::move(rows)), filters_(std::move(filters)), cache_(cache), effort_(effort), interrupt_(interrupt) {}
+      : rows_(std::move(rows)),
+        filters_(std::move(filters)),
+        cache_(cache),
+        effort_(effort),
+        interrupt_(interrupt) {}
 
   bool next(Batch& batch) override;
 

@@ -33,7 +33,8 @@ uint64_t prefix_of(const Vector& values, size_t index, size_t depth) {
   if (values.kind_at(index) == Kind::null) return 0;
   const std::string_view rest = values.bytes_at(index).substr(depth);
   const size_t length = std::min(rest.size(), prefix_bytes);
-  const uint64_t bytes = __builtin_bswap64(load<uint64_t>(rest.data())) & ~(UINT64_MAX >> 8 * length);
+  const uint64_t bytes =
+      __builtin_bswap64(load<uint64_t>(rest.data())) & ~(UINT64_MAX >> 8 * length);
   return bytes | (rest.size() > prefix_bytes ? continues : length + 1);
 }
 
@@ -54,7 +55,8 @@ void sort_bytes(const Vector& values, Buffer<Item>& items, const Interrupt& inte
       item->prefix = prefix_of(values, item->index, run.depth);
       item->differs_from_previous = false;
     }
-    sort_items(begin, end, interrupt, [](const Item& a, const Item& b) { return a.prefix < b.prefix; });
+    sort_items(begin, end, interrupt,
+               [](const Item& a, const Item& b) { return a.prefix < b.prefix; });
     for (uint64_t first = run.items.begin; first < run.items.end;) {
       uint64_t last = first + 1;
       while (last < run.items.end && items[last].prefix == items[first].prefix) ++last;
@@ -72,7 +74,8 @@ void sort_any(const Vector& values, Buffer<Item>& items, const Interrupt& interr
     return compare(values.at(a.index), values.at(b.index)) < 0;
   };
   sort_items(items.begin(), items.end(), interrupt, less);
-  for (size_t i = 1; i < items.size(); ++i) items[i].differs_from_previous = less(items[i - 1], items[i]);
+  for (size_t i = 1; i < items.size(); ++i)
+    items[i].differs_from_previous = less(items[i - 1], items[i]);
 }
 
 }  // namespace

@@ -5,15 +5,25 @@
 #include <vector>
 
 #include "reader/access/ranking.h"
+#include "reader/io/system.h"
 
 namespace pq {
 namespace {
+
+template <class T>
+Buffer<T> large_buffer(size_t size) {
+  Buffer<T> buffer;
+  reserve_large(buffer, size);
+  buffer.resize(size);
+  return buffer;
+}
 
 // A radix sort from the least significant bit of the last key up. Each key is reduced to the bits
 // that vary, and neighbours share a pass, so a GROUP BY on a few categories is one counting sort.
 class RadixSorter {
  public:
-  RadixSorter(size_t rows, const Interrupt& interrupt) : rows_(rows), digits_(rows), interrupt_(interrupt) {}
+  RadixSorter(size_t rows, const Interrupt& interrupt)
+      : rows_(rows), digits_(large_buffer<uint32_t>(rows)), interrupt_(interrupt) {}
 
   /// Adds up to 32 bits that outweigh all added before.
   template <class BitsOf>
@@ -67,15 +77,16 @@ class RadixSorter {
     const uint32_t* digits = digits_.data();
     const bool is_first = order_.empty();
     if (is_first && std::is_sorted(digits_.begin(), digits_.end())) return;
-    order_.resize(rows_);
+    if (is_first) order_ = large_buffer<uint32_t>(rows_);
     uint32_t* order = order_.data();
     if (is_first && width <= 16 && size_t{1} << width <= rows_ * 4) {
-      return distribute(width, [=](size_t row) { return digits[row]; },
-                        [=](size_t row, uint32_t target) { order[target] = static_cast<uint32_t>(row); });
+      return distribute(
+          width, [=](size_t row) { return digits[row]; },
+          [=](size_t row, uint32_t target) { order[target] = static_cast<uint32_t>(row); });
     }
     // Digits travel with their rows, so that later passes read in sequence.
-    Buffer<uint64_t> items(rows_);
-    Buffer<uint64_t> spare(rows_);
+    Buffer<uint64_t> items = large_buffer<uint64_t>(rows_);
+    Buffer<uint64_t> spare = large_buffer<uint64_t>(rows_);
     for_each_row([=, out = items.data()](size_t i) {
       const size_t row = is_first ? i : order[i];
       out[i] = uint64_t{digits[row]} << 32 | row;
@@ -83,8 +94,9 @@ class RadixSorter {
     const unsigned step = rows_ < 4096 ? 8 : 11;
     for (unsigned shift = 32; shift < 32 + width; shift += step) {
       const uint64_t* from = items.data();
-      distribute(step, [=](size_t i) { return from[i] >> shift & ((1U << step) - 1); },
-                 [=, to = spare.data()](size_t i, uint32_t target) { to[target] = from[i]; });
+      distribute(
+          step, [=](size_t i) { return from[i] >> shift & ((1U << step) - 1); },
+          [=, to = spare.data()](size_t i, uint32_t target) { to[target] = from[i]; });
       items.swap(spare);
     }
     for_each_row([=, from = items.data()](size_t i) { order[i] = static_cast<uint32_t>(from[i]); });
@@ -101,7 +113,8 @@ unsigned width_of(uint64_t number) { return static_cast<unsigned>(std::bit_width
 
 // `number_of` gives unsigned numbers that sort as the values do.
 template <class NumberOf, class IsNull>
-void add_numbers(RadixSorter& sorter, bool descending, const NumberOf& number_of, const IsNull& is_null) {
+void add_numbers(RadixSorter& sorter, bool descending, const NumberOf& number_of,
+                 const IsNull& is_null) {
   uint64_t least = UINT64_MAX;
   uint64_t greatest = 0;
   bool has_null = false;
@@ -132,10 +145,13 @@ void add_key(RadixSorter& sorter, const StoredColumn& column, bool descending,
   }
   const int64_t* words = entries.words.data();
   const Kind* kinds = entries.kinds.empty() ? nullptr : entries.kinds.data();
-  const auto is_marked_null = [=](size_t row) { return kinds != nullptr && kinds[row] == Kind::null; };
+  const auto is_marked_null = [=](size_t row) {
+    return kinds != nullptr && kinds[row] == Kind::null;
+  };
   if (entries.kind == Kind::integer) {
-    return add_numbers(sorter, descending,
-                       [=](size_t row) { return static_cast<uint64_t>(words[row]) ^ sign; }, is_marked_null);
+    return add_numbers(
+        sorter, descending, [=](size_t row) { return static_cast<uint64_t>(words[row]) ^ sign; },
+        is_marked_null);
   }
   add_numbers(
       sorter, descending,
@@ -144,7 +160,9 @@ void add_key(RadixSorter& sorter, const StoredColumn& column, bool descending,
         const auto bits = std::bit_cast<uint64_t>(std::bit_cast<double>(words[row]) + 0.0);
         return (bits & sign) != 0 ? ~bits : bits | sign;
       },
-      [=](size_t row) { return is_marked_null(row) || std::isnan(std::bit_cast<double>(words[row])); });
+      [=](size_t row) {
+        return is_marked_null(row) || std::isnan(std::bit_cast<double>(words[row]));
+      });
 }
 
 const StoredColumn& column_of(const RowStore& store, const SortKey& key) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "reader/io/system.h"
+
 namespace pq {
 
 void StoredColumn::append_own_codes(size_t count) {
@@ -13,10 +15,11 @@ void StoredColumn::append_own_codes(size_t count) {
 void StoredColumn::append(const Vector& values) {
   const size_t count = values.size();
   // Copying a large dictionary for the sake of a few rows would lose.
-  const bool keeps_codes = values.dictionary && (values.dictionary == last_dictionary_ ||
-                                                 values.dictionary->size() <= std::max<size_t>(count * 4, 64));
+  const bool keeps_codes =
+      values.dictionary && (values.dictionary == last_dictionary_ ||
+                            values.dictionary->size() <= std::max<size_t>(count * 4, 64));
   if (!keeps_codes) {
-    if (!has_codes_) entries_->words.reserve(expected_rows_);
+    if (!has_codes_) reserve_large(entries_->words, expected_rows_);
     if (values.dictionary) {
       entries_->gather(*values.dictionary, values.codes, values.has_null_codes);
     } else {
@@ -26,7 +29,7 @@ void StoredColumn::append(const Vector& values) {
     return;
   }
   if (!has_codes_) {
-    codes_.reserve(expected_rows_);
+    reserve_large(codes_, expected_rows_);
     append_own_codes(entries_->size());
     has_codes_ = true;
   }
@@ -93,13 +96,15 @@ void RowStore::append(const Batch& batch, std::span<const uint32_t> rows) {
     column.values.append(scratch_);
   }
   scratch_.reset(Kind::integer);
-  for (const uint32_t row : rows) scratch_.words.push_back(static_cast<int64_t>(batch.position(row)));
+  for (const uint32_t row : rows)
+    scratch_.words.push_back(static_cast<int64_t>(batch.position(row)));
   positions_.append(scratch_);
 }
 
 const StoredColumn& RowStore::column(size_t table_column) const {
   return std::partition_point(columns_.begin(), columns_.end(),
-                              [&](const Column& c) { return c.index < table_column; })->values;
+                              [&](const Column& c) { return c.index < table_column; })
+      ->values;
 }
 
 void RowStore::gather(std::span<const uint32_t> rows, Batch& batch) const {

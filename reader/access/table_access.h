@@ -14,7 +14,10 @@ namespace pq {
 class TableAccess {
  public:
   TableAccess(std::shared_ptr<const Table> table, size_t memory)
-      : table_(std::move(table)), budget_(memory), cache_(*table_, budget_), lookup_(table_, cache_, budget_) {}
+      : table_(std::move(table)),
+        budget_(memory),
+        cache_(*table_, budget_),
+        lookup_(table_, cache_, budget_) {}
 
   const Table& table() const { return *table_; }
 
@@ -24,6 +27,9 @@ class TableAccess {
   /// Drops the query's first `count` rows if it can tell which they are without reading any, and
   /// returns how many are left to skip.
   uint64_t skip_by_position(Query& query, uint64_t count) const;
+
+  /// Reads what the query probably will, so as to throw now any error that it would meet.
+  void rehearse(Query query, const Interrupt& interrupt);
 
   /// This object and `interrupt` must outlive the source.
   std::unique_ptr<BatchSource> open(Query query, const Interrupt& interrupt);

@@ -21,7 +21,12 @@ class TopFinder {
  public:
   TopFinder(const std::shared_ptr<const Table>& table, const Query& query, size_t count,
             const std::optional<SortPlace>& after, const Interrupt& interrupt)
-      : table_(table), query_(query), first_key_(query.order[0]), count_(count), after_(after), interrupt_(interrupt) {
+      : table_(table),
+        query_(query),
+        first_key_(query.order[0]),
+        count_(count),
+        after_(after),
+        interrupt_(interrupt) {
     for (const SortKey& key : query.order) {
       if (key.column != SortKey::by_position) key_columns_.push_back(key.column);
     }
@@ -59,7 +64,8 @@ class TopFinder {
     return [this](const Region& a, const Region& b) {
       const int order = directed(first_key_, a.best.view(), b.best.view());
       if (order != 0) return order > 0;
-      return query_.order.back().descending ? a.rows.begin < b.rows.begin : a.rows.begin > b.rows.begin;
+      return query_.order.back().descending ? a.rows.begin < b.rows.begin
+                                            : a.rows.begin > b.rows.begin;
     };
   }
 
@@ -84,7 +90,8 @@ class TopFinder {
   bool split_into_pages(const Region& region) {
     GroupColumns columns(*table_, table_->group_of(region.rows.begin));
     const ColumnSource& source = columns.source(first_key_.column);
-    if (source.origin != ColumnSource::Origin::leaf || !table_->settings().use_statistics) return false;
+    if (source.origin != ColumnSource::Origin::leaf || !table_->settings().use_statistics)
+      return false;
     const PageZones pages = columns.in_column(first_key_.column, [&] {
       return PageZones(*columns.chunks(first_key_.column)[0], source.mapping);
     });
@@ -130,7 +137,8 @@ class TopFinder {
 
   void scan(Ranges rows) {
     ScanRequest request = {std::move(rows), query_.filters, key_columns_, {}, false, query_.effort};
-    if (threshold_) add_filter(request.filters, first_key_.column, side_of((*threshold_)[0].view(), false));
+    if (threshold_)
+      add_filter(request.filters, first_key_.column, side_of((*threshold_)[0].view(), false));
     if (after_) add_filter(request.filters, first_key_.column, side_of((*after_)[0].view(), true));
     Scan source(table_, std::move(request), interrupt_);
     Batch batch;

@@ -34,7 +34,8 @@ std::optional<std::string> HFileCursor::file_info(std::string_view name) const {
 
 std::optional<std::string> HFileCursor::meta_block(std::string_view name) {
   for (const pq::hfile::Block::Entry& entry : state_->file.meta_index().entries) {
-    if (entry.key == name) return with_public_errors([&] { return state_->file.meta_block(entry); });
+    if (entry.key == name)
+      return with_public_errors([&] { return state_->file.meta_block(entry); });
   }
   return std::nullopt;
 }
@@ -52,10 +53,14 @@ bool HFileCursor::next() {
 
 SeekResult HFileCursor::seek(std::string_view key) {
   switch (with_public_errors([&] { return state_->cursor.seek(key); })) {
-    case pq::hfile::SeekResult::before_first: return SeekResult::before_first;
-    case pq::hfile::SeekResult::found: return SeekResult::found;
-    case pq::hfile::SeekResult::in_range: return SeekResult::in_range;
-    case pq::hfile::SeekResult::past_last: break;
+    case pq::hfile::SeekResult::before_first:
+      return SeekResult::before_first;
+    case pq::hfile::SeekResult::found:
+      return SeekResult::found;
+    case pq::hfile::SeekResult::in_range:
+      return SeekResult::in_range;
+    case pq::hfile::SeekResult::past_last:
+      break;
   }
   return SeekResult::past_last;
 }

@@ -51,11 +51,16 @@ class RowCursor::State {
     const pq::Value value = batch_.has(column) ? batch_.columns[column].at(row_)
                                                : cache_.value(column, at, scratch_[column]);
     switch (value.kind) {
-      case pq::Kind::integer: return value.word;
-      case pq::Kind::real: return value.as_real();
-      case pq::Kind::text: return value.bytes;
-      case pq::Kind::blob: return as_blob(value.bytes);
-      default: return Null();
+      case pq::Kind::integer:
+        return value.word;
+      case pq::Kind::real:
+        return value.as_real();
+      case pq::Kind::text:
+        return value.bytes;
+      case pq::Kind::blob:
+        return as_blob(value.bytes);
+      default:
+        return Null();
     }
   }
 
@@ -92,7 +97,9 @@ Value RowCursor::get(size_t column) {
   return with_public_errors([&] { return state_->get(column); });
 }
 
-Value RowCursor::get(std::string_view column_name) { return get(state_->column_named(column_name)); }
+Value RowCursor::get(std::string_view column_name) {
+  return get(state_->column_named(column_name));
+}
 
 std::vector<Value> RowCursor::values() {
   std::vector<Value> row(state_->column_count());
@@ -106,9 +113,11 @@ Reader::Reader(const std::string& path) {
   pq::TableOptions options;
   options.paths = {path};
   auto state = std::make_shared<State>();
-  state->table = with_public_errors([&] { return pq::Dataset(std::move(options), {}, {}).table(); });
+  state->table =
+      with_public_errors([&] { return pq::Dataset(std::move(options), {}, {}).table(); });
   for (const pq::TableColumn& column : state->table->columns()) {
-    if (!column.is_hidden()) state->columns.push_back({column.name, std::string(declared_type(column.type))});
+    if (!column.is_hidden())
+      state->columns.push_back({column.name, std::string(declared_type(column.type))});
   }
   for (const pq::TableFile& file : state->table->files()) {
     state->row_group_count += file.file->footer().row_group_count();
@@ -123,7 +132,8 @@ uint64_t Reader::row_group_count() const { return state_->row_group_count; }
 RowCursor Reader::rows(const std::vector<RowGroupInterval>& intervals) const {
   std::vector<pq::Range> ranges;
   for (const auto& [begin, end] : intervals) {
-    if (begin >= end) throw Error(pq::concat("row groups ", begin, ":", end, " are empty or backward"));
+    if (begin >= end)
+      throw Error(pq::concat("row groups ", begin, ":", end, " are empty or backward"));
     ranges.push_back({begin, end});
   }
   const pq::Ranges chosen = pq::Ranges::merged(std::move(ranges));
@@ -131,7 +141,8 @@ RowCursor Reader::rows(const std::vector<RowGroupInterval>& intervals) const {
   for (const pq::RowGroup& group : state_->table->groups()) {
     if (chosen.contains(group.number)) positions.add(group.rows);
   }
-  return RowCursor(std::make_unique<RowCursor::State>(state_->table, columns().size(), std::move(positions)));
+  return RowCursor(
+      std::make_unique<RowCursor::State>(state_->table, columns().size(), std::move(positions)));
 }
 
 }  // namespace sqlite_parquet

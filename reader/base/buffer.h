@@ -81,6 +81,16 @@ class Buffer {
     if (count != 0) std::memcpy(target, values, count * sizeof(T));
   }
 
+  /// Takes over the memory of `bytes`, which holds `count` elements.
+  static Buffer adopt(Buffer<char>&& bytes, size_t count) {
+    Buffer adopted;
+    adopted.capacity_ = std::exchange(bytes.capacity_, 0) / sizeof(T);
+    adopted.data_ = reinterpret_cast<T*>(std::exchange(bytes.data_, nullptr));
+    adopted.size_ = count;
+    bytes.size_ = 0;
+    return adopted;
+  }
+
   void swap(Buffer& other) noexcept {
     std::swap(data_, other.data_);
     std::swap(size_, other.size_);
@@ -88,6 +98,9 @@ class Buffer {
   }
 
  private:
+  template <class>
+  friend class Buffer;
+
   [[gnu::noinline]] void grow(size_t capacity) {
     const Memory memory =
         allocate_memory(std::max(capacity, capacity_ * 2), sizeof(T), buffer_padding);

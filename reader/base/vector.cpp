@@ -13,7 +13,8 @@ size_t count_nuls(const char* bytes, size_t size) {
     // A one-byte counter lets the compiler keep a whole register of them.
     const size_t stretch = std::min<size_t>(size, 240);
     uint8_t count = 0;
-    for (size_t i = 0; i < stretch; ++i) count = static_cast<uint8_t>(count + (bytes[i] == 0 ? 1 : 0));
+    for (size_t i = 0; i < stretch; ++i)
+      count = static_cast<uint8_t>(count + (bytes[i] == 0 ? 1 : 0));
     total += count;
     bytes += stretch;
     size -= stretch;

@@ -8,6 +8,7 @@
 #include <zstd_errors.h>
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <new>
 #include <span>
@@ -55,8 +56,43 @@ bool decompress_brotli(std::string_view input, Output out) {
          size == out.size();
 }
 
+// Creating a context asks the processor for its features, which in a virtual machine takes as
+// long as a small page does.
+class SpareZstdContexts {
+ public:
+  SpareZstdContexts() = default;
+  SpareZstdContexts(const SpareZstdContexts&) = delete;
+  SpareZstdContexts& operator=(const SpareZstdContexts&) = delete;
+  ~SpareZstdContexts() {
+    for (auto& slot : slots_) ZSTD_freeDCtx(slot.exchange(nullptr));
+  }
+
+  ZSTD_DCtx* take() {
+    for (auto& slot : slots_) {
+      if (ZSTD_DCtx* context = slot.exchange(nullptr)) return context;
+    }
+    ZSTD_DCtx* context = ZSTD_createDCtx();
+    if (context == nullptr) throw std::bad_alloc();
+    return context;
+  }
+
+  void give_back(ZSTD_DCtx* context) {
+    for (auto& slot : slots_) {
+      if (ZSTD_DCtx* empty = nullptr; slot.compare_exchange_strong(empty, context)) return;
+    }
+    ZSTD_freeDCtx(context);
+  }
+
+ private:
+  std::array<std::atomic<ZSTD_DCtx*>, 8> slots_{};
+};
+
 bool decompress_zstd(std::string_view input, Output out) {
-  const size_t size = ZSTD_decompress(out.data(), out.size(), input.data(), input.size());
+  static constinit SpareZstdContexts contexts;
+  ZSTD_DCtx* context = contexts.take();
+  const size_t size =
+      ZSTD_decompressDCtx(context, out.data(), out.size(), input.data(), input.size());
+  contexts.give_back(context);
   if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
   return size == out.size();
 }
@@ -138,8 +174,10 @@ void decompress(Codec codec, std::string_view input, size_t size, Buffer<char>& 
     out.extend(0);
     return;
   }
-  if (size / decompressor->max_ratio > input.size() ||
-      !decompressor->run(input, {out.extend(size), size})) {
+  const bool is_plausible = size / decompressor->max_ratio <= input.size();
+  // A spare word lets a dictionary gain its NULL entry in place.
+  if (is_plausible) out.reserve(out.size() + size + sizeof(int64_t));
+  if (!is_plausible || !decompressor->run(input, {out.extend(size), size})) {
     corrupt(decompressor->name, " data does not decompress to the ", size, " bytes declared");
   }
 }

@@ -30,7 +30,8 @@ uint32_t finish_bytewise(uint32_t crc, std::string_view bytes) {
 #if PQ_HAS_AVX2_KERNELS
 PQ_AVX2 uint32_t crc32c_hardware(std::string_view bytes) {
   uint64_t crc = UINT32_MAX;
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) crc = _mm_crc32_u64(crc, load<uint64_t>(bytes.data()));
+  for (; bytes.size() >= 8; bytes.remove_prefix(8))
+    crc = _mm_crc32_u64(crc, load<uint64_t>(bytes.data()));
   return finish_bytewise(static_cast<uint32_t>(crc), bytes);
 }
 #endif

@@ -16,7 +16,8 @@ Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry) {
   const PageHeader& header = page.header;
   // Some offset indexes leave the header out of a page's size.
   if (header.header_bytes + header.compressed_bytes > raw.size()) {
-    source.read(entry.offset, static_cast<int64_t>(header.header_bytes + header.compressed_bytes), raw);
+    source.read(entry.offset, static_cast<int64_t>(header.header_bytes + header.compressed_bytes),
+                raw);
   }
   const std::string_view stored = view(raw).substr(header.header_bytes, header.compressed_bytes);
   if (header.crc && crc32(stored) != *header.crc) {
@@ -29,7 +30,7 @@ Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry) {
     return page;
   }
   const size_t level_bytes = header.repetition_bytes + header.definition_bytes;
-  page.buffer.append(stored.data(), level_bytes);
+  if (level_bytes != 0) page.buffer.append(stored.data(), level_bytes);
   decompress(codec, stored.substr(level_bytes), header.uncompressed_bytes - level_bytes,
              page.buffer);
   page.body = view(page.buffer);
@@ -50,8 +51,15 @@ std::shared_ptr<const Vector> decode_dictionary(Page page, const LeafType& type)
   if (count > page.body.size() * 8 / least_bits) corrupt("the dictionary ends early");
 
   auto entries = std::make_shared<Vector>();
-  entries->words.reserve(count + 1);
-  make_decoder(Encoding::plain, type.physical, page.body)->read(count, *entries);
+  const bool is_words_already =
+      (type.physical.type == PhysicalType::int64 || type.physical.type == PhysicalType::float64) &&
+      page.body.data() == page.buffer.data();
+  if (is_words_already) {
+    entries->words = Buffer<int64_t>::adopt(std::move(page.buffer), count);
+  } else {
+    entries->words.reserve(count + 1);
+    make_decoder(Encoding::plain, type.physical, page.body)->read(count, *entries);
+  }
   type.to_stored_form(*entries);
   if (has_bytes(entries->kind)) {
     entries->heap = std::move(page.buffer);  // Which `borrowed` points into.

@@ -17,7 +17,8 @@ RleDecoder PageDecoder::levels_v1(ByteCursor& in, Encoding encoding, unsigned ma
                                   Buffer<char>& own) {
   const unsigned width = width_of(max_level);
   if (width == 0) return {};
-  if (encoding == Encoding::rle) return {in.take(in.little_endian<uint32_t>()), width, levels_subject};
+  if (encoding == Encoding::rle)
+    return {in.take(in.little_endian<uint32_t>()), width, levels_subject};
   if (encoding != Encoding::bit_packed) {
     fail(ErrorKind::unsupported, "encoding ", name_of(encoding), " is not supported for levels");
   }

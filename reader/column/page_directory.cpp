@@ -37,8 +37,9 @@ void PageDirectory::load_offset_index(const Extent& extent) {
   for (size_t i = 0; i < locations.size(); ++i) {
     const PageLocation& at = locations[i];
     const bool is_last = i + 1 == locations.size();
-    const Range rows = {static_cast<uint64_t>(at.first_row),
-                        is_last ? source_.rows() : static_cast<uint64_t>(locations[i + 1].first_row)};
+    const Range rows = {
+        static_cast<uint64_t>(at.first_row),
+        is_last ? source_.rows() : static_cast<uint64_t>(locations[i + 1].first_row)};
     if (at.offset < earliest || at.bytes == 0 || at.bytes > data_end - at.offset ||
         rows.begin >= rows.end) {
       return;
@@ -92,7 +93,8 @@ bool PageDirectory::walk_one_page() {
   Buffer<char> bytes;
   while (true) {
     const PageHeader header = read_header(next_offset_, recorded_end_, bytes);
-    const PageEntry entry = {pages_.size(), next_offset_,
+    const PageEntry entry = {pages_.size(),
+                             next_offset_,
                              static_cast<int64_t>(header.header_bytes + header.compressed_bytes),
                              {done, done + header.num_values}};
     if (header.type == PageType::dictionary) {

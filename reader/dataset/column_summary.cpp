@@ -17,7 +17,8 @@ void summarize_types(const Table& table, size_t column, ColumnSummary& summary) 
     if (source.origin == Origin::constant) {
       summary.nullable = summary.nullable || source.constant.view().is_null();
     } else {
-      const int present_level = source.field->definition_level - (source.field->is_repeated() ? 1 : 0);
+      const int present_level =
+          source.field->definition_level - (source.field->is_repeated() ? 1 : 0);
       summary.nullable = summary.nullable || present_level != 0;
       summary.exact = summary.exact && (source.origin == Origin::json || source.mapping.is_exact());
     }
@@ -37,14 +38,17 @@ void summarize_chunks(const Table& table, size_t column, ColumnSummary& summary)
     for (size_t leaf = 0; source.field != nullptr && leaf < source.field->leaf_count; ++leaf) {
       const ColumnChunk chunk = file.footer().chunk(group.index, source.field->first_leaf + leaf);
       summary.bytes += stored_bytes(file, chunk);
-      if (source.origin == Origin::leaf) nulls = Trust::null_count(table.chunk_source(group, *source.field), chunk);
+      if (source.origin == Origin::leaf)
+        nulls = Trust::null_count(table.chunk_source(group, *source.field), chunk);
     }
     if (source.origin == Origin::constant) {
       nulls = source.constant.view().is_null() ? group.rows.size() : 0;
     } else if (!summary.nullable) {
       nulls = 0;
     }
-    summary.nulls = summary.nulls && nulls ? std::optional(*summary.nulls + static_cast<uint64_t>(*nulls)) : std::nullopt;
+    summary.nulls = summary.nulls && nulls
+                        ? std::optional(*summary.nulls + static_cast<uint64_t>(*nulls))
+                        : std::nullopt;
   }
 }
 
@@ -66,7 +70,8 @@ void summarize_bounds(const ZoneMap& zones, ColumnSummary& summary) {
 }  // namespace
 
 uint64_t stored_bytes(const ParquetFile& file, const ColumnChunk& chunk) {
-  return std::min(static_cast<uint64_t>(std::max<int64_t>(chunk.compressed_bytes, 0)), file.entry().stamp.size);
+  return std::min(static_cast<uint64_t>(std::max<int64_t>(chunk.compressed_bytes, 0)),
+                  file.entry().stamp.size);
 }
 
 ColumnSummary summarize_column(const Table& table, size_t column) {

@@ -57,7 +57,8 @@ class ColumnFinder {
 
 void collect_fields(const Field& group, bool structs_as_columns, std::vector<const Field*>& out) {
   for (const Field* field : group.children) {
-    if (structs_as_columns && field->is_struct() && !field->is_repeated() && field->leaf_count != 0) {
+    if (structs_as_columns && field->is_struct() && !field->is_repeated() &&
+        field->leaf_count != 0) {
       collect_fields(*field, true, out);
     } else {
       out.push_back(field);
@@ -133,8 +134,9 @@ void bind_partitions(const DatasetFile& file, std::span<const TableColumn> colum
     } else if (partition.value) {
       const std::optional<int64_t> number = partition_integer(*partition.value);
       if (!number) {
-        does_not_fit(file, concat("partition ", quote(partition.key), " is ", quote(*partition.value),
-                                  ", which does not fit the declared INTEGER"));
+        does_not_fit(file,
+                     concat("partition ", quote(partition.key), " is ", quote(*partition.value),
+                            ", which does not fit the declared INTEGER"));
       }
       value = Value::integer(*number);
     }
@@ -153,7 +155,8 @@ DatasetFile::DatasetFile(std::shared_ptr<const ParquetFile> opened, std::string_
   columns.reserve(fields.size());
   for (const Field* field : fields) {
     const std::string name = printable_name(field->path());
-    columns.push_back({names.take(name.empty() ? concat("column_", columns.size() + 1) : name), field});
+    columns.push_back(
+        {names.take(name.empty() ? concat("column_", columns.size() + 1) : name), field});
   }
   if (options.hive) partitions = parse_partitions(folders);
   for (PartitionValue& partition : partitions) partition.key = printable_name(partition.key);
@@ -176,7 +179,8 @@ std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOpt
   for (const auto& file : files) {
     for (const PartitionValue& partition : file->partitions) {
       TableColumn* column = find_or_add(partition.key, SIZE_MAX, SqlType::integer, Role::partition);
-      if (column->role == Role::partition && partition.value && !partition_integer(*partition.value)) {
+      if (column->role == Role::partition && partition.value &&
+          !partition_integer(*partition.value)) {
         column->type = SqlType::text;
       }
     }
@@ -196,7 +200,8 @@ std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const 
   std::vector<TableFile> out;
   out.reserve(files.size());
   for (const auto& file : files) {
-    TableFile& bound = out.emplace_back(TableFile{file->file, std::vector<ColumnSource>(columns.size())});
+    TableFile& bound =
+        out.emplace_back(TableFile{file->file, std::vector<ColumnSource>(columns.size())});
     bind_stored(*file, columns, finder, options, bound);
     bind_partitions(*file, columns, finder, bound);
     bound.sources[columns.size() - 2].constant = OwnedValue(Value::text(file->file->entry().path));

@@ -13,11 +13,14 @@ constexpr size_t footers_per_thread = 16;
 
 }  // namespace
 
-Dataset::Dataset(TableOptions options, const Confinement& confinement, const Interrupt& interrupt, std::shared_ptr<ScanStats> stats)
+Dataset::Dataset(TableOptions options, const Confinement& confinement, const Interrupt& interrupt,
+                 std::shared_ptr<ScanStats> stats)
     : options_(std::move(options)),
       settings_{options_.use_statistics, options_.mapping.binary_as_text,
-                options_.threads.value_or(std::min(available_cores(), max_default_threads))}, stats_(std::move(stats)) {
-  for (const std::string& path : options_.paths) paths_.emplace_back(path, options_.fallback_folder);
+                options_.threads.value_or(std::min(available_cores(), max_default_threads))},
+      stats_(std::move(stats)) {
+  for (const std::string& path : options_.paths)
+    paths_.emplace_back(path, options_.fallback_folder);
   refresh(confinement, interrupt);
 }
 
@@ -31,8 +34,8 @@ std::shared_ptr<const DatasetFile> Dataset::already_open(const FileEntry& entry)
 
 void Dataset::refresh(const Confinement& confinement, const Interrupt& interrupt) {
   std::vector<ListedFile> listed = list_files(
-      paths_, confinement, [this](const FileEntry& entry) { return already_open(entry) != nullptr; },
-      interrupt);
+      paths_, confinement,
+      [this](const FileEntry& entry) { return already_open(entry) != nullptr; }, interrupt);
   if (listed == listed_) return;
 
   DatasetFiles files(listed.size());

@@ -15,7 +15,7 @@ class Dataset {
  public:
   /// Finds the files, reads their footers, and decides the columns.
   Dataset(TableOptions options, const Confinement& confinement, const Interrupt& interrupt,
- std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>());
+          std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>());
 
   const TableOptions& options() const { return options_; }
   const std::vector<TableColumn>& columns() const { return columns_; }

@@ -8,7 +8,8 @@ namespace pq {
 namespace {
 
 std::string_view take_character(std::string_view& text) {
-  const std::string_view character = text.substr(0, std::max<size_t>(utf8_sequence_length(text), 1));
+  const std::string_view character =
+      text.substr(0, std::max<size_t>(utf8_sequence_length(text), 1));
   text.remove_prefix(character.size());
   return character;
 }

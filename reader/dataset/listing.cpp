@@ -63,7 +63,8 @@ class Walker {
   }
 
   Levels levels_below(const Folder& folder, const std::string& name) const {
-    const bool is_hidden = name[0] == '.' || (name[0] == '_' && name.find('=') == std::string::npos);
+    const bool is_hidden =
+        name[0] == '.' || (name[0] == '_' && name.find('=') == std::string::npos);
     Levels next;
     for (const size_t level : folder.levels) {
       if (level < matched() && root_.pattern[level] == name) {
@@ -92,7 +93,8 @@ class Walker {
 
   void visit(const Folder& folder, const std::string& name, Levels levels) {
     std::string relative = join_path(folder.relative, name);
-    FileEntry entry = {join_path(root_.base.path, relative), join_path(root_.base.location, relative), {}};
+    FileEntry entry = {
+        join_path(root_.base.path, relative), join_path(root_.base.location, relative), {}};
     const PathInfo info = inspect_path(entry.location);
     entry.stamp = info.stamp;
     if (info.type == PathType::folder) {
@@ -106,11 +108,13 @@ class Walker {
     const bool is_named_parquet = has_parquet_extension(name);
     if (info.type == PathType::file) {
       if (info.is_link) confinement_.check(entry.location, entry.path);
-      if (info.stamp.size != 0 && (is_named_parquet || is_known_(entry) || starts_with_magic(entry))) {
+      if (info.stamp.size != 0 &&
+          (is_named_parquet || is_known_(entry) || starts_with_magic(entry))) {
         files_.push_back({std::move(entry), folder.relative});
       }
     } else if (is_named_parquet && info.type == PathType::special) {
-      fail(ErrorKind::io, quote(entry.path), ": not a regular file; pipes and devices cannot be read");
+      fail(ErrorKind::io, quote(entry.path),
+           ": not a regular file; pipes and devices cannot be read");
     } else if (is_named_parquet && info.type == PathType::broken_link) {
       fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
     }
@@ -154,7 +158,8 @@ std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Confi
   std::unordered_set<std::string> seen;
   for (PathResolver& path : paths) {
     for (ListedFile& file : list_path(path, confinement, is_known, interrupt)) {
-      if (paths.size() == 1 || seen.insert(identity(file.entry)).second) files.push_back(std::move(file));
+      if (paths.size() == 1 || seen.insert(identity(file.entry)).second)
+        files.push_back(std::move(file));
     }
   }
   std::sort(files.begin(), files.end(),

@@ -36,9 +36,11 @@ std::optional<ResolvedPath> PathResolver::resolve_under(const Root& root,
     const std::string location = join_path(root.location, start);
     if (!confinement.allows(location)) {
       was_refused = true;
-    } else if (const PathInfo info = inspect_path(location); info.type == PathType::folder ||
+    } else if (const PathInfo info = inspect_path(location);
+               info.type == PathType::folder ||
                (end == path.size() && info.type == PathType::file)) {
-      return ResolvedPath{{join_path(root.shown, start), location, info.stamp}, info.type,
+      return ResolvedPath{{join_path(root.shown, start), location, info.stamp},
+                          info.type,
                           split_levels(std::string_view(path).substr(end))};
     } else if (end == path.size() && info.type == PathType::special) {
       fail(ErrorKind::io, quote(path_), ": not a regular file; pipes and devices cannot be read");

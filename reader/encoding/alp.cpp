@@ -23,14 +23,19 @@ struct Powers;
 
 template <>
 struct Powers<float> {
-  static constexpr std::array up = {1e0F, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F, 1e6F, 1e7F, 1e8F, 1e9F, 1e10F};
-  static constexpr std::array down = {1e0F, 1e-1F, 1e-2F, 1e-3F, 1e-4F, 1e-5F, 1e-6F, 1e-7F, 1e-8F, 1e-9F, 1e-10F};
+  static constexpr std::array up = {1e0F, 1e1F, 1e2F, 1e3F, 1e4F, 1e5F,
+                                    1e6F, 1e7F, 1e8F, 1e9F, 1e10F};
+  static constexpr std::array down = {1e0F,  1e-1F, 1e-2F, 1e-3F, 1e-4F, 1e-5F,
+                                      1e-6F, 1e-7F, 1e-8F, 1e-9F, 1e-10F};
 };
 
 template <>
 struct Powers<double> {
-  static constexpr std::array up = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
-  static constexpr std::array down = {1e0, 1e-1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10, 1e-11, 1e-12, 1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18};
+  static constexpr std::array up = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+  static constexpr std::array down = {1e0,   1e-1,  1e-2,  1e-3,  1e-4,  1e-5,  1e-6,
+                                      1e-7,  1e-8,  1e-9,  1e-10, 1e-11, 1e-12, 1e-13,
+                                      1e-14, 1e-15, 1e-16, 1e-17, 1e-18};
 };
 
 template <class Real>

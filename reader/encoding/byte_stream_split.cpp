@@ -73,13 +73,18 @@ class BytesDecoder final : public SplitDecoder {
 
 std::unique_ptr<Decoder> make_byte_stream_split_decoder(Physical physical, std::string_view bytes) {
   switch (physical.type) {
-    case PhysicalType::int32: return std::make_unique<NumberDecoder<int32_t>>(bytes);
-    case PhysicalType::int64: return std::make_unique<NumberDecoder<int64_t>>(bytes);
-    case PhysicalType::float32: return std::make_unique<NumberDecoder<float>>(bytes);
-    case PhysicalType::float64: return std::make_unique<NumberDecoder<double>>(bytes);
+    case PhysicalType::int32:
+      return std::make_unique<NumberDecoder<int32_t>>(bytes);
+    case PhysicalType::int64:
+      return std::make_unique<NumberDecoder<int64_t>>(bytes);
+    case PhysicalType::float32:
+      return std::make_unique<NumberDecoder<float>>(bytes);
+    case PhysicalType::float64:
+      return std::make_unique<NumberDecoder<double>>(bytes);
     case PhysicalType::fixed_len_byte_array:
       return std::make_unique<BytesDecoder>(bytes, physical.length);
-    default: return nullptr;
+    default:
+      return nullptr;
   }
 }
 

@@ -41,14 +41,29 @@ std::unique_ptr<Decoder> make_decoder(Encoding encoding, Physical physical,
                                       std::string_view bytes) {
   std::unique_ptr<Decoder> decoder;
   switch (encoding) {
-    case Encoding::plain: decoder = make_plain_decoder(physical, bytes); break;
-    case Encoding::rle: decoder = make_rle_boolean_decoder(physical, bytes); break;
-    case Encoding::delta_binary_packed: decoder = make_delta_integer_decoder(physical, bytes); break;
-    case Encoding::delta_length_byte_array: decoder = make_delta_length_decoder(physical, bytes); break;
-    case Encoding::delta_byte_array: decoder = make_delta_prefix_decoder(physical, bytes); break;
-    case Encoding::byte_stream_split: decoder = make_byte_stream_split_decoder(physical, bytes); break;
-    case Encoding::alp: decoder = make_alp_decoder(physical, bytes); break;
-    default: break;
+    case Encoding::plain:
+      decoder = make_plain_decoder(physical, bytes);
+      break;
+    case Encoding::rle:
+      decoder = make_rle_boolean_decoder(physical, bytes);
+      break;
+    case Encoding::delta_binary_packed:
+      decoder = make_delta_integer_decoder(physical, bytes);
+      break;
+    case Encoding::delta_length_byte_array:
+      decoder = make_delta_length_decoder(physical, bytes);
+      break;
+    case Encoding::delta_byte_array:
+      decoder = make_delta_prefix_decoder(physical, bytes);
+      break;
+    case Encoding::byte_stream_split:
+      decoder = make_byte_stream_split_decoder(physical, bytes);
+      break;
+    case Encoding::alp:
+      decoder = make_alp_decoder(physical, bytes);
+      break;
+    default:
+      break;
   }
   if (!decoder) {
     fail(ErrorKind::unsupported, "encoding ", name_of(encoding), " is not supported for ",

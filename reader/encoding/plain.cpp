@@ -146,12 +146,18 @@ class RleBooleanDecoder final : public Decoder {
 
 std::unique_ptr<Decoder> make_plain_decoder(Physical physical, std::string_view bytes) {
   switch (physical.type) {
-    case PhysicalType::boolean: return std::make_unique<BooleanDecoder>(bytes);
-    case PhysicalType::int32: return std::make_unique<NumberDecoder<int32_t>>(bytes);
-    case PhysicalType::int64: return std::make_unique<NumberDecoder<int64_t>>(bytes);
-    case PhysicalType::float32: return std::make_unique<NumberDecoder<float>>(bytes);
-    case PhysicalType::float64: return std::make_unique<NumberDecoder<double>>(bytes);
-    case PhysicalType::byte_array: return std::make_unique<ByteArrayDecoder>(bytes);
+    case PhysicalType::boolean:
+      return std::make_unique<BooleanDecoder>(bytes);
+    case PhysicalType::int32:
+      return std::make_unique<NumberDecoder<int32_t>>(bytes);
+    case PhysicalType::int64:
+      return std::make_unique<NumberDecoder<int64_t>>(bytes);
+    case PhysicalType::float32:
+      return std::make_unique<NumberDecoder<float>>(bytes);
+    case PhysicalType::float64:
+      return std::make_unique<NumberDecoder<double>>(bytes);
+    case PhysicalType::byte_array:
+      return std::make_unique<ByteArrayDecoder>(bytes);
     case PhysicalType::int96:
     case PhysicalType::fixed_len_byte_array:
       return std::make_unique<FixedBytesDecoder>(bytes, physical.width());

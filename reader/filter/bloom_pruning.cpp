@@ -22,7 +22,8 @@ uint64_t hash_plain(T value) {
 std::optional<Hashes> hash_integers(const Matcher& matcher) {
   const Physical physical = matcher.mapping()->type().physical;
   // A value that translated to no integer may be one that the mapping does not keep in order.
-  if (matcher.integers().size() != matcher.predicate().values.intervals().size()) return std::nullopt;
+  if (matcher.integers().size() != matcher.predicate().values.intervals().size())
+    return std::nullopt;
   Hashes hashes;
   for (const IntegerInterval& interval : matcher.integers()) {
     if (interval.low != interval.high) return std::nullopt;
@@ -95,7 +96,9 @@ bool contains_none(const ChunkSource& source, int64_t offset, const Hashes& hash
   constexpr int64_t max_header_bytes = 64;
   constexpr auto block_bytes = static_cast<int64_t>(BloomFilterLayout::block_bytes);
   Buffer<char> bytes;
-  source.read(offset, std::min(max_header_bytes, static_cast<int64_t>(source.file->data_end()) - offset), bytes);
+  source.read(offset,
+              std::min(max_header_bytes, static_cast<int64_t>(source.file->data_end()) - offset),
+              bytes);
   const std::optional<BloomFilterLayout> layout = parse_bloom_filter_header(view(bytes));
   if (!layout) return false;
   const int64_t blocks = offset + static_cast<int64_t>(layout->header_bytes);

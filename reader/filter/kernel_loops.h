@@ -15,7 +15,8 @@ namespace pq::kernel_loops {
                                                  uint8_t* __restrict mask) {
   const uint64_t width = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
   for (size_t i = 0; i < count; ++i) {
-    mask[i] |= static_cast<uint8_t>(static_cast<uint64_t>(words[i]) - static_cast<uint64_t>(low) <= width);
+    mask[i] |=
+        static_cast<uint8_t>(static_cast<uint64_t>(words[i]) - static_cast<uint64_t>(low) <= width);
   }
 }
 
@@ -23,7 +24,8 @@ namespace pq::kernel_loops {
                                               double low, double high, uint8_t* __restrict mask) {
   for (size_t i = 0; i < count; ++i) {
     const auto value = std::bit_cast<double>(words[i]);
-    mask[i] |= static_cast<uint8_t>(static_cast<uint8_t>(value >= low) & static_cast<uint8_t>(value <= high));
+    mask[i] |= static_cast<uint8_t>(static_cast<uint8_t>(value >= low) &
+                                    static_cast<uint8_t>(value <= high));
   }
 }
 
@@ -32,7 +34,8 @@ namespace pq::kernel_loops {
   const uint64_t width = static_cast<uint64_t>(high) - static_cast<uint64_t>(low);
   uint64_t outside = 0;
   for (size_t i = 0; i < count; ++i) {
-    outside += static_cast<uint64_t>(static_cast<uint64_t>(words[i]) - static_cast<uint64_t>(low) > width);
+    outside +=
+        static_cast<uint64_t>(static_cast<uint64_t>(words[i]) - static_cast<uint64_t>(low) > width);
   }
   return outside == 0;
 }

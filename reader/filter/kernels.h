@@ -11,7 +11,8 @@ namespace pq {
 /// The inner loops of filters. A mask has a byte of 0 or 1 for each row. All arrays are padded.
 struct FilterKernels {
   /// Sets the mask where a word, as an integer or as a real, lies in [low, high]; leaves the rest.
-  void (*mark_integers)(const int64_t* words, size_t count, int64_t low, int64_t high, uint8_t* mask);
+  void (*mark_integers)(const int64_t* words, size_t count, int64_t low, int64_t high,
+                        uint8_t* mask);
   void (*mark_reals)(const int64_t* words, size_t count, double low, double high, uint8_t* mask);
 
   bool (*all_within)(const int64_t* words, size_t count, int64_t low, int64_t high);

@@ -16,11 +16,13 @@ PQ_AVX2 __m256i load_32(const void* bytes) {
   return _mm256_loadu_si256(static_cast<const __m256i*>(bytes));
 }
 
-PQ_AVX2 void mark_integers(const int64_t* words, size_t count, int64_t low, int64_t high, uint8_t* mask) {
+PQ_AVX2 void mark_integers(const int64_t* words, size_t count, int64_t low, int64_t high,
+                           uint8_t* mask) {
   kernel_loops::mark_integers(words, count, low, high, mask);
 }
 
-PQ_AVX2 void mark_reals(const int64_t* words, size_t count, double low, double high, uint8_t* mask) {
+PQ_AVX2 void mark_reals(const int64_t* words, size_t count, double low, double high,
+                        uint8_t* mask) {
   kernel_loops::mark_reals(words, count, low, high, mask);
 }
 

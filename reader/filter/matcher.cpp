@@ -35,7 +35,8 @@ Matcher::Matcher(const Predicate& predicate, const Mapping* mapping)
 void Matcher::remember_points() {
   const auto is_single = [](const IntegerInterval& i) { return i.low == i.high; };
   if (ordered_ && !std::all_of(integers_.begin(), integers_.end(), is_single)) return;
-  const size_t bits = std::bit_ceil(std::max<size_t>(predicate_.values.intervals().size() * 32, 4096));
+  const size_t bits =
+      std::bit_ceil(std::max<size_t>(predicate_.values.intervals().size() * 32, 4096));
   points_.resize(bits / 64);
   point_shift_ = 64 - static_cast<unsigned>(std::countr_zero(bits));
   const auto remember = [&](uint64_t key) {
@@ -50,8 +51,9 @@ void Matcher::remember_points() {
 
 void Matcher::match(const Vector& values, uint8_t* mask) const {
   const size_t count = values.words.size();
-  if (ordered_ && (*ordered_ == IntegerInterval() ||
-                   filter_kernels().all_within(values.words.data(), count, ordered_->low, ordered_->high))) {
+  if (ordered_ &&
+      (*ordered_ == IntegerInterval() ||
+       filter_kernels().all_within(values.words.data(), count, ordered_->low, ordered_->high))) {
     match_integers(values, mask);
     match_nulls(values, mask);
   } else if (mapping_ == nullptr || mapping_->is_identity()) {
@@ -60,9 +62,10 @@ void Matcher::match(const Vector& values, uint8_t* mask) const {
     std::string scratch;
     for (size_t row = 0; row < count; ++row) {
       const Value stored = values.at(row);
-      mask[row] = static_cast<uint8_t>(!stored.is_null() && ordered_->contains(stored.word)
-                                           ? any_contains(integers_, stored.word)
-                                           : predicate_.matches(mapping_->convert(stored, scratch)));
+      mask[row] =
+          static_cast<uint8_t>(!stored.is_null() && ordered_->contains(stored.word)
+                                   ? any_contains(integers_, stored.word)
+                                   : predicate_.matches(mapping_->convert(stored, scratch)));
     }
   } else {
     Vector converted;
@@ -123,7 +126,8 @@ void Matcher::match_reals(const Vector& values, uint8_t* mask) const {
   }
   // NaN is NULL in SQLite.
   if (!predicate_.values.has_null()) return;
-  for (size_t row = 0; row < count; ++row) mask[row] |= static_cast<uint8_t>(std::isnan(real_at(row)));
+  for (size_t row = 0; row < count; ++row)
+    mask[row] |= static_cast<uint8_t>(std::isnan(real_at(row)));
 }
 
 void Matcher::match_bytes(const Vector& values, Kind kind, uint8_t* mask) const {
@@ -139,7 +143,8 @@ void Matcher::match_bytes(const Vector& values, Kind kind, uint8_t* mask) const 
   } else {
     for (size_t row = 0; row < count; ++row) {
       const Value value = {kind, 0, values.bytes_at(row)};
-      mask[row] = static_cast<uint8_t>((points_.empty() || may_be_point(hash(value))) && set.contains(value));
+      mask[row] = static_cast<uint8_t>((points_.empty() || may_be_point(hash(value))) &&
+                                       set.contains(value));
     }
   }
   if (kind != Kind::text) return;

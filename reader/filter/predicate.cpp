@@ -63,14 +63,15 @@ void Predicate::require(Predicate other) {
 
 bool Predicate::matches(const Value& value) const {
   if (!values.contains(value)) return false;
-  if (!numeric_keys.empty() &&
-      std::find(numeric_keys.begin(), numeric_keys.end(), numeric_key(value)) == numeric_keys.end()) {
+  if (!numeric_keys.empty() && std::find(numeric_keys.begin(), numeric_keys.end(),
+                                         numeric_key(value)) == numeric_keys.end()) {
     return false;
   }
   return value.kind != Kind::text ||
          std::all_of(substrings.begin(), substrings.end(), [&](const std::string& part) {
            return std::search(value.bytes.begin(), value.bytes.end(), part.begin(), part.end(),
-                              [](char a, char b) { return ascii_lower(a) == b; }) != value.bytes.end();
+                              [](char a, char b) { return ascii_lower(a) == b; }) !=
+                  value.bytes.end();
          });
 }
 

@@ -44,8 +44,9 @@ double real_of(int64_t ordered) { return std::bit_cast<double>(flip_negative(ord
 
 std::vector<IntegerInterval> integers_in(const ValueSet& set, const Mapping* mapping) {
   if (mapping != nullptr && mapping->is_identity()) mapping = nullptr;
-  const IntegerInterval domain =
-      mapping != nullptr ? mapping->ordered_integers().value_or(IntegerInterval()) : IntegerInterval();
+  const IntegerInterval domain = mapping != nullptr
+                                     ? mapping->ordered_integers().value_or(IntegerInterval())
+                                     : IntegerInterval();
   std::string scratch;
   const auto convert = [&](int64_t stored) {
     const Value value = Value::integer(stored);

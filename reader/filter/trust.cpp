@@ -61,7 +61,8 @@ bool polars_float_bounds_cover_all_pages(const ChunkSource& source, const Column
   Buffer<char> bytes;
   const std::optional<ColumnIndex> index = read_column_index(source, chunk, bytes);
   return index && !index->null_pages.empty() &&
-         std::find(index->null_pages.begin(), index->null_pages.end(), true) == index->null_pages.end();
+         std::find(index->null_pages.begin(), index->null_pages.end(), true) ==
+             index->null_pages.end();
 }
 
 template <class List>
@@ -93,11 +94,19 @@ Value Trust::stored_bound(std::string_view bytes, const LeafType& type) {
   if (type.stored_kind() == Kind::blob) return Value::blob(bytes);
   int64_t word = 0;
   switch (type.physical.type) {
-    case PhysicalType::boolean: word = bytes[0] & 1; break;
-    case PhysicalType::int32: word = load<int32_t>(bytes.data()); break;
-    case PhysicalType::float32: word = to_word(load<float>(bytes.data())); break;
+    case PhysicalType::boolean:
+      word = bytes[0] & 1;
+      break;
+    case PhysicalType::int32:
+      word = load<int32_t>(bytes.data());
+      break;
+    case PhysicalType::float32:
+      word = to_word(load<float>(bytes.data()));
+      break;
     case PhysicalType::int64:
-    case PhysicalType::float64: word = load<int64_t>(bytes.data()); break;
+    case PhysicalType::float64:
+      word = load<int64_t>(bytes.data());
+      break;
     default:
       if (type.meaning == Meaning::decimal && !narrow_unscaled(bytes)) return {};
       word = Slice::pack(0, bytes.size());
@@ -120,8 +129,8 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
   // Polars multiplies some null counts by the number of pages, so bounds overrule a count.
   const bool has_any_bound =
       statistics.min || statistics.max || statistics.deprecated_min || statistics.deprecated_max;
-  zone.may_have_values = has_any_bound || !zone.may_have_nulls ||
-                         statistics.null_count != static_cast<int64_t>(rows);
+  zone.may_have_values =
+      has_any_bound || !zone.may_have_nulls || statistics.null_count != static_cast<int64_t>(rows);
 
   auto min = statistics.min;
   auto max = statistics.max;
@@ -140,14 +149,16 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
   if (!mapping.keeps_order(low, high)) return zone;
   const Value lower = mapping.convert(low, lower_text_);
   const Value upper = mapping.convert(high, upper_text_);
-  const bool is_inverted = compare(lower, upper) > 0 || (is_number(low.kind) && compare(low, high) > 0);
+  const bool is_inverted =
+      compare(lower, upper) > 0 || (is_number(low.kind) && compare(low, high) > 0);
   if (is_inverted) return zone;
   zone.lower = lower;
   zone.upper = upper;
   return zone;
 }
 
-Zone Trust::chunk_zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapping& mapping) {
+Zone Trust::chunk_zone(const ChunkSource& source, const ColumnChunk& chunk,
+                       const Mapping& mapping) {
   if (!chunk.has_metadata || chunk.is_encrypted || chunk.type != source.leaf->type.physical.type) {
     return {};
   }
@@ -186,7 +197,8 @@ std::optional<int64_t> Trust::null_count(const ChunkSource& source, const Column
       *statistics.null_count > chunk.num_values) {
     return std::nullopt;
   }
-  const bool may_be_multiplied = is_polars(source) && type.physical.type == PhysicalType::byte_array;
+  const bool may_be_multiplied =
+      is_polars(source) && type.physical.type == PhysicalType::byte_array;
   return may_be_multiplied && *statistics.null_count != 0 ? std::nullopt : statistics.null_count;
 }
 

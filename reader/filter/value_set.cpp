@@ -50,7 +50,8 @@ ValueSet ValueSet::not_null() {
 ValueSet ValueSet::only(const Value& value) {
   ValueSet set;
   set.has_null_ = value.is_null();
-  if (!value.is_null()) set.intervals_.push_back({OwnedValue(value), OwnedValue(value), true, true});
+  if (!value.is_null())
+    set.intervals_.push_back({OwnedValue(value), OwnedValue(value), true, true});
   return set;
 }
 
@@ -99,8 +100,8 @@ ValueSet ValueSet::intersect(const ValueSet& other) const {
   while (a != intervals_.end() && b != other.intervals_.end()) {
     const Interval& later_start = starts_earlier(*a, *b) ? *b : *a;
     auto& earlier_end = ends_earlier(*a, *b) ? a : b;
-    out.add({later_start.low, earlier_end->high, later_start.includes_low,
-             earlier_end->includes_high});
+    out.add(
+        {later_start.low, earlier_end->high, later_start.includes_low, earlier_end->includes_high});
     ++earlier_end;
   }
   return out;

@@ -15,7 +15,9 @@ struct BloomFilterLayout {
   size_t block_count = 0;
 
   /// Where the block for `hash` is, from the end of the header.
-  size_t block_offset(uint64_t hash) const { return ((hash >> 32) * block_count >> 32) * block_bytes; }
+  size_t block_offset(uint64_t hash) const {
+    return ((hash >> 32) * block_count >> 32) * block_bytes;
+  }
 };
 
 /// Empty if the filter uses an algorithm, hash or compression that is not defined.

@@ -23,9 +23,17 @@ std::string name_of(PhysicalType type) {
 }
 
 std::string name_of(Encoding encoding) {
-  constexpr std::array names = {"PLAIN", "", "PLAIN_DICTIONARY", "RLE", "BIT_PACKED",
-                                "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY",
-                                "DELTA_BYTE_ARRAY", "RLE_DICTIONARY", "BYTE_STREAM_SPLIT", "ALP"};
+  constexpr std::array names = {"PLAIN",
+                                "",
+                                "PLAIN_DICTIONARY",
+                                "RLE",
+                                "BIT_PACKED",
+                                "DELTA_BINARY_PACKED",
+                                "DELTA_LENGTH_BYTE_ARRAY",
+                                "DELTA_BYTE_ARRAY",
+                                "RLE_DICTIONARY",
+                                "BYTE_STREAM_SPLIT",
+                                "ALP"};
   return name_in(names, static_cast<int32_t>(encoding), "number ");
 }
 

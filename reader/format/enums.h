@@ -8,7 +8,14 @@
 namespace pq {
 
 enum class PhysicalType : int32_t {
-  boolean, int32, int64, int96, float32, float64, byte_array, fixed_len_byte_array
+  boolean,
+  int32,
+  int64,
+  int96,
+  float32,
+  float64,
+  byte_array,
+  fixed_len_byte_array
 };
 
 enum class Repetition : int32_t { required, optional, repeated };

@@ -17,12 +17,23 @@ size_t read_size(ThriftReader& in, Field field) {
 void read_data_header(ThriftReader& in, Field field, PageHeader& out) {
   in.read_struct(field, [&](Field f) {
     switch (f.id) {
-      case 1: out.num_values = read_size(in, f); break;
-      case 2: in.read(f, out.encoding); break;
-      case 3: in.read(f, out.definition_encoding); break;
-      case 4: in.read(f, out.repetition_encoding); break;
-      case 5: read_statistics(in, f, out.statistics); break;
-      default: in.skip(f);
+      case 1:
+        out.num_values = read_size(in, f);
+        break;
+      case 2:
+        in.read(f, out.encoding);
+        break;
+      case 3:
+        in.read(f, out.definition_encoding);
+        break;
+      case 4:
+        in.read(f, out.repetition_encoding);
+        break;
+      case 5:
+        read_statistics(in, f, out.statistics);
+        break;
+      default:
+        in.skip(f);
     }
   });
 }
@@ -30,9 +41,14 @@ void read_data_header(ThriftReader& in, Field field, PageHeader& out) {
 void read_dictionary_header(ThriftReader& in, Field field, PageHeader& out) {
   in.read_struct(field, [&](Field f) {
     switch (f.id) {
-      case 1: out.num_values = read_size(in, f); break;
-      case 2: in.read(f, out.encoding); break;
-      default: in.skip(f);
+      case 1:
+        out.num_values = read_size(in, f);
+        break;
+      case 2:
+        in.read(f, out.encoding);
+        break;
+      default:
+        in.skip(f);
     }
   });
 }
@@ -40,13 +56,26 @@ void read_dictionary_header(ThriftReader& in, Field field, PageHeader& out) {
 void read_data_v2_header(ThriftReader& in, Field field, PageHeader& out) {
   in.read_struct(field, [&](Field f) {
     switch (f.id) {
-      case 1: out.num_values = read_size(in, f); break;
-      case 4: in.read(f, out.encoding); break;
-      case 5: out.definition_bytes = read_size(in, f); break;
-      case 6: out.repetition_bytes = read_size(in, f); break;
-      case 7: in.read(f, out.is_compressed); break;
-      case 8: read_statistics(in, f, out.statistics); break;
-      default: in.skip(f);
+      case 1:
+        out.num_values = read_size(in, f);
+        break;
+      case 4:
+        in.read(f, out.encoding);
+        break;
+      case 5:
+        out.definition_bytes = read_size(in, f);
+        break;
+      case 6:
+        out.repetition_bytes = read_size(in, f);
+        break;
+      case 7:
+        in.read(f, out.is_compressed);
+        break;
+      case 8:
+        read_statistics(in, f, out.statistics);
+        break;
+      default:
+        in.skip(f);
     }
   });
 }
@@ -62,9 +91,15 @@ PageHeader parse_page_header(std::string_view bytes) {
   std::optional<size_t> uncompressed;
   in.read_struct({}, [&](Field f) {
     switch (f.id) {
-      case 1: in.read(f, type); break;
-      case 2: uncompressed = read_size(in, f); break;
-      case 3: compressed = read_size(in, f); break;
+      case 1:
+        in.read(f, type);
+        break;
+      case 2:
+        uncompressed = read_size(in, f);
+        break;
+      case 3:
+        compressed = read_size(in, f);
+        break;
       case 4:
         if (int64_t crc = 0; in.read(f, crc)) out.crc = static_cast<uint32_t>(crc);
         break;
@@ -80,7 +115,8 @@ PageHeader parse_page_header(std::string_view bytes) {
         described = PageType::data_v2;
         read_data_v2_header(in, f, out);
         break;
-      default: in.skip(f);
+      default:
+        in.skip(f);
     }
   });
   if (!type || !compressed || !uncompressed) corrupt("a page header lacks its type or sizes");

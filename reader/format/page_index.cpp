@@ -15,10 +15,17 @@ std::vector<PageLocation> parse_offset_index(std::string_view bytes) {
       PageLocation page;
       in.read_struct(element, [&](Field f) {
         switch (f.id) {
-          case 1: in.read(f, page.offset); break;
-          case 2: in.read(f, page.bytes); break;
-          case 3: in.read(f, page.first_row); break;
-          default: in.skip(f);
+          case 1:
+            in.read(f, page.offset);
+            break;
+          case 2:
+            in.read(f, page.bytes);
+            break;
+          case 3:
+            in.read(f, page.first_row);
+            break;
+          default:
+            in.skip(f);
         }
       });
       if (page.offset < 0 || page.bytes < 0 || page.first_row < 0) {
@@ -35,12 +42,23 @@ ColumnIndex parse_column_index(std::string_view bytes) {
   ColumnIndex out;
   in.read_struct({}, [&](Field f) {
     switch (f.id) {
-      case 1: in.read(f, out.null_pages); break;
-      case 2: in.read(f, out.min_values); break;
-      case 3: in.read(f, out.max_values); break;
-      case 5: in.read(f, out.null_counts); break;
-      case 8: in.read(f, out.nan_counts); break;
-      default: in.skip(f);
+      case 1:
+        in.read(f, out.null_pages);
+        break;
+      case 2:
+        in.read(f, out.min_values);
+        break;
+      case 3:
+        in.read(f, out.max_values);
+        break;
+      case 5:
+        in.read(f, out.null_counts);
+        break;
+      case 8:
+        in.read(f, out.nan_counts);
+        break;
+      default:
+        in.skip(f);
     }
   });
   return out;

@@ -34,9 +34,28 @@ LogicalType read_logical_type(ThriftReader& in, Field field) {
 }
 
 enum class ConvertedType : int32_t {
-  utf8, map, map_key_value, list, enumeration, decimal, date, time_millis, time_micros,
-  timestamp_millis, timestamp_micros, uint8, uint16, uint32, uint64, int8, int16, int32, int64,
-  json, bson, interval
+  utf8,
+  map,
+  map_key_value,
+  list,
+  enumeration,
+  decimal,
+  date,
+  time_millis,
+  time_micros,
+  timestamp_millis,
+  timestamp_micros,
+  uint8,
+  uint16,
+  uint32,
+  uint64,
+  int8,
+  int16,
+  int32,
+  int64,
+  json,
+  bson,
+  interval
 };
 
 LogicalType from_converted(ConvertedType converted, int32_t precision, int32_t scale) {
@@ -64,20 +83,34 @@ LogicalType from_converted(ConvertedType converted, int32_t precision, int32_t s
       type.scale = scale;
       return type;
     }
-    case utf8: return plain(Annotation::string);
-    case map: return plain(Annotation::map);
-    case map_key_value: return plain(Annotation::map_key_value);
-    case list: return plain(Annotation::list);
-    case enumeration: return plain(Annotation::enumeration);
-    case date: return plain(Annotation::date);
-    case time_millis: return temporal(Annotation::time, TimeUnit::millis);
-    case time_micros: return temporal(Annotation::time, TimeUnit::micros);
-    case timestamp_millis: return temporal(Annotation::timestamp, TimeUnit::millis);
-    case timestamp_micros: return temporal(Annotation::timestamp, TimeUnit::micros);
-    case json: return plain(Annotation::json);
-    case bson: return plain(Annotation::bson);
-    case interval: return plain(Annotation::interval);
-    default: return {};
+    case utf8:
+      return plain(Annotation::string);
+    case map:
+      return plain(Annotation::map);
+    case map_key_value:
+      return plain(Annotation::map_key_value);
+    case list:
+      return plain(Annotation::list);
+    case enumeration:
+      return plain(Annotation::enumeration);
+    case date:
+      return plain(Annotation::date);
+    case time_millis:
+      return temporal(Annotation::time, TimeUnit::millis);
+    case time_micros:
+      return temporal(Annotation::time, TimeUnit::micros);
+    case timestamp_millis:
+      return temporal(Annotation::timestamp, TimeUnit::millis);
+    case timestamp_micros:
+      return temporal(Annotation::timestamp, TimeUnit::micros);
+    case json:
+      return plain(Annotation::json);
+    case bson:
+      return plain(Annotation::bson);
+    case interval:
+      return plain(Annotation::interval);
+    default:
+      return {};
   }
 }
 
@@ -96,16 +129,35 @@ SchemaElement read_schema_element(ThriftReader& in, Field field) {
   int32_t precision = 0;
   in.read_struct(field, [&](Field f) {
     switch (f.id) {
-      case 1: in.read(f, out.type); break;
-      case 2: in.read(f, out.type_length); break;
-      case 3: in.read(f, out.repetition); break;
-      case 4: in.read(f, name); break;
-      case 5: in.read(f, out.num_children); break;
-      case 6: in.read(f, converted); break;
-      case 7: in.read(f, scale); break;
-      case 8: in.read(f, precision); break;
-      case 10: out.logical = read_logical_type(in, f); break;
-      default: in.skip(f);
+      case 1:
+        in.read(f, out.type);
+        break;
+      case 2:
+        in.read(f, out.type_length);
+        break;
+      case 3:
+        in.read(f, out.repetition);
+        break;
+      case 4:
+        in.read(f, name);
+        break;
+      case 5:
+        in.read(f, out.num_children);
+        break;
+      case 6:
+        in.read(f, converted);
+        break;
+      case 7:
+        in.read(f, scale);
+        break;
+      case 8:
+        in.read(f, precision);
+        break;
+      case 10:
+        out.logical = read_logical_type(in, f);
+        break;
+      default:
+        in.skip(f);
     }
   });
   if (!name) corrupt("a field of the schema has no name");

@@ -23,14 +23,29 @@ struct Statistics {
 inline void read_statistics(ThriftReader& in, ThriftReader::Field field, Statistics& out) {
   in.read_struct(field, [&](ThriftReader::Field f) {
     switch (f.id) {
-      case 1: in.read(f, out.deprecated_max); break;
-      case 2: in.read(f, out.deprecated_min); break;
-      case 3: in.read(f, out.null_count); break;
-      case 4: in.read(f, out.distinct_count); break;
-      case 5: in.read(f, out.max); break;
-      case 6: in.read(f, out.min); break;
-      case 9: in.read(f, out.nan_count); break;
-      default: in.skip(f);
+      case 1:
+        in.read(f, out.deprecated_max);
+        break;
+      case 2:
+        in.read(f, out.deprecated_min);
+        break;
+      case 3:
+        in.read(f, out.null_count);
+        break;
+      case 4:
+        in.read(f, out.distinct_count);
+        break;
+      case 5:
+        in.read(f, out.max);
+        break;
+      case 6:
+        in.read(f, out.min);
+        break;
+      case 9:
+        in.read(f, out.nan_count);
+        break;
+      default:
+        in.skip(f);
     }
   });
 }

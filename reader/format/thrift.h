@@ -18,7 +18,20 @@ namespace pq {
 class ThriftReader {
  public:
   enum class Type : uint8_t {
-    stop, bool_true, bool_false, i8, i16, i32, i64, real, binary, list, set, map, structure, uuid
+    stop,
+    bool_true,
+    bool_false,
+    i8,
+    i16,
+    i32,
+    i64,
+    real,
+    binary,
+    list,
+    set,
+    map,
+    structure,
+    uuid
   };
 
   /// A struct's field, or a list's element (whose `id` is 0).
@@ -48,7 +61,9 @@ class ThriftReader {
     for (uint64_t i = 0; i < list.size; ++i) {
       // In a list, a boolean is a byte of its own.
       const bool is_bool = list.type == Type::bool_true || list.type == Type::bool_false;
-      on_element(Field{0, !is_bool ? list.type : in_.byte() == 1 ? Type::bool_true : Type::bool_false});
+      on_element(Field{0, !is_bool          ? list.type
+                          : in_.byte() == 1 ? Type::bool_true
+                                            : Type::bool_false});
     }
   }
 

@@ -33,7 +33,8 @@ uint64_t read_vlong(ByteCursor& in) {
   const auto first = in.little_endian<int8_t>();
   if (first >= -112) return static_cast<uint64_t>(int64_t{first});
   const bool is_negative = first < -120;
-  const uint64_t number = in.big_endian(static_cast<size_t>(is_negative ? -120 - first : -112 - first));
+  const uint64_t number =
+      in.big_endian(static_cast<size_t>(is_negative ? -120 - first : -112 - first));
   return is_negative ? ~number : number;
 }
 
@@ -47,7 +48,8 @@ void set_index_key(std::string_view hbase_key, Block::Entry& entry) {
   constexpr size_t least_suffix = 10;
   entry.key = row_key(hbase_key);
   // HBase gives this type to the keys that it invents between two different rows.
-  entry.separates = hbase_key.size() >= 2 + entry.key.size() + least_suffix && hbase_key.back() == '\xFF';
+  entry.separates =
+      hbase_key.size() >= 2 + entry.key.size() + least_suffix && hbase_key.back() == '\xFF';
 }
 
 Block::Entry read_child(ByteCursor& in) {

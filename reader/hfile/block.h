@@ -51,7 +51,9 @@ struct Block {
   Buffer<char> bytes;
   std::vector<Entry> entries;
 
-  size_t allocated_bytes() const { return bytes.allocated_bytes() + entries.capacity() * sizeof(Entry); }
+  size_t allocated_bytes() const {
+    return bytes.allocated_bytes() + entries.capacity() * sizeof(Entry);
+  }
 };
 
 /// What follows each value in a data block.

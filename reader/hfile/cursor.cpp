@@ -41,7 +41,8 @@ bool Cursor::start_at(End end) {
 bool Cursor::step_to_block(End entered_at, bool keep) {
   const bool forward = entered_at == End::first;
   size_t level = file_.depth();
-  while (level != 0 && path_[level - 1].index == (forward ? path_[level - 1].block->entries.size() - 1 : 0)) {
+  while (level != 0 &&
+         path_[level - 1].index == (forward ? path_[level - 1].block->entries.size() - 1 : 0)) {
     --level;
   }
   if (level == 0) return false;
@@ -111,9 +112,9 @@ void Cursor::approach(std::string_view key) {
     path_[0].block = file_.root_index();
     for (size_t level = 0; level < file_.depth(); ++level) {
       const std::vector<Block::Entry>& entries = path_[level].block->entries;
-      const auto after = std::partition_point(entries.begin() + 1, entries.end(), [&](const Block::Entry& e) {
-        return starts_at_or_after(key, e);
-      });
+      const auto after =
+          std::partition_point(entries.begin() + 1, entries.end(),
+                               [&](const Block::Entry& e) { return starts_at_or_after(key, e); });
       path_[level].index = static_cast<size_t>(after - entries.begin()) - 1;
       std::shared_ptr<const Block>& child = path_[level + 1].block;
       if (!child || child->offset != path_[level].entry().child_offset) {
@@ -125,13 +126,15 @@ void Cursor::approach(std::string_view key) {
   const std::vector<Block::Entry>& entries = data.block->entries;
   // Ascending seeks mostly land close by, so strides grow from the cursor.
   size_t until = from;
-  for (size_t stride = from == 0 ? entries.size() : 1; until < entries.size() && entries[until].key < key; stride *= 2) {
+  for (size_t stride = from == 0 ? entries.size() : 1;
+       until < entries.size() && entries[until].key < key; stride *= 2) {
     from = until + 1;
     until = std::min(entries.size(), until + stride);
   }
-  data.index = static_cast<size_t>(
-      std::partition_point(entries.data() + from, entries.data() + until,
-                           [&](const Block::Entry& e) { return e.key < key; }) - entries.data());
+  data.index =
+      static_cast<size_t>(std::partition_point(entries.data() + from, entries.data() + until,
+                                               [&](const Block::Entry& e) { return e.key < key; }) -
+                          entries.data());
   is_positioned_ = true;
   has_entry_ = !is_past_block();
 }
@@ -155,7 +158,8 @@ bool Cursor::find(std::string_view key) {
 
 SeekResult Cursor::seek(std::string_view key) {
   if (find(key)) return SeekResult::found;
-  if (path_.empty() || (is_past_block() && next_block_entry() == nullptr)) return SeekResult::past_last;
+  if (path_.empty() || (is_past_block() && next_block_entry() == nullptr))
+    return SeekResult::past_last;
   has_entry_ = true;
   if (path_.back().index != 0) {
     --path_.back().index;

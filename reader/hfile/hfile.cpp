@@ -13,8 +13,9 @@ HFile::HFile(FileEntry entry, size_t cache_bytes, ScanStats& stats,
             trailer_ = Trailer::read(*file_);
             // The data index, the meta index and the file info follow one another.
             RawBlock root = read(trailer_.load_on_open_offset, 0, magic::root_index);
-            meta_index_ = parse_root_index(read(root.offset + root.stored_bytes, 0, magic::root_index),
-                                           trailer_.meta_index_count, IndexOf::meta);
+            meta_index_ =
+                parse_root_index(read(root.offset + root.stored_bytes, 0, magic::root_index),
+                                 trailer_.meta_index_count, IndexOf::meta);
             root_index_ = std::make_shared<Block>(
                 parse_root_index(std::move(root), trailer_.data_index_count, IndexOf::data));
             if (root_index_->entries.empty() && trailer_.entry_count != 0) {
@@ -55,26 +56,31 @@ std::optional<std::string_view> HFile::file_info(std::string_view name) const {
 }
 
 std::string HFile::meta_block(const Block::Entry& entry) {
-  return located([&] { return concat(quote(entry_.path), ", meta block ", quote(entry.key)); },
-                 [&] { return std::string(view(read(entry.child_offset, entry.child_bytes, magic::meta).body)); });
+  return located(
+      [&] { return concat(quote(entry_.path), ", meta block ", quote(entry.key)); },
+      [&] {
+        return std::string(view(read(entry.child_offset, entry.child_bytes, magic::meta).body));
+      });
 }
 
-std::shared_ptr<const Block> HFile::child(const Block::Entry& entry, size_t child_depth, bool keep) {
+std::shared_ptr<const Block> HFile::child(const Block::Entry& entry, size_t child_depth,
+                                          bool keep) {
   // With the depth in the key, a damaged index cannot have one block taken for two types.
   const uint64_t key = std::min(entry.child_offset, entry_.stamp.size) * 128 + child_depth;
   if (auto cached = blocks_.find(key)) return cached;
   const bool is_data = child_depth == depth();
-  auto block = located([&] { return quote(entry_.path); },
-                       [&] {
-                         const std::string_view expected = is_data ? magic::data
-                                                           : child_depth + 1 == depth() ? magic::leaf_index
-                                                                                        : magic::intermediate_index;
-                         RawBlock raw = read(entry.child_offset, entry.child_bytes, expected);
-                         stats_.pages_read.add(1);
-                         stats_.bytes_read.add(raw.stored_bytes);
-                         return std::make_shared<const Block>(is_data ? parse_data_block(std::move(raw), layout_)
-                                                                      : parse_inner_index(std::move(raw)));
-                       });
+  auto block = located(
+      [&] { return quote(entry_.path); },
+      [&] {
+        const std::string_view expected = is_data                      ? magic::data
+                                          : child_depth + 1 == depth() ? magic::leaf_index
+                                                                       : magic::intermediate_index;
+        RawBlock raw = read(entry.child_offset, entry.child_bytes, expected);
+        stats_.pages_read.add(1);
+        stats_.bytes_read.add(raw.stored_bytes);
+        return std::make_shared<const Block>(is_data ? parse_data_block(std::move(raw), layout_)
+                                                     : parse_inner_index(std::move(raw)));
+      });
   if (keep || !is_data) blocks_.put(key, block, block->allocated_bytes());
   return block;
 }

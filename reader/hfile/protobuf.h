@@ -23,11 +23,20 @@ void read_protobuf(std::string_view message, const char* subject, const OnField&
     ProtobufField field;
     field.id = tag >> 3;
     switch (tag & 7) {
-      case varint: field.number = in.varint(); break;
-      case fixed64: field.bytes = in.take(8); break;
-      case delimited: field.bytes = in.take(in.varint()); break;
-      case fixed32: field.bytes = in.take(4); break;
-      default: corrupt(subject, " holds a field of unknown type");
+      case varint:
+        field.number = in.varint();
+        break;
+      case fixed64:
+        field.bytes = in.take(8);
+        break;
+      case delimited:
+        field.bytes = in.take(in.varint());
+        break;
+      case fixed32:
+        field.bytes = in.take(4);
+        break;
+      default:
+        corrupt(subject, " holds a field of unknown type");
     }
     on_field(field);
   }

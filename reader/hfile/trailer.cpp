@@ -53,22 +53,47 @@ Trailer Trailer::read(const File& file) {
   ByteCursor in(tail.substr(magic.size()), subject);
   read_protobuf(in.take(in.varint()), subject, [&](const ProtobufField& field) {
     switch (field.id) {
-      case 1: out.file_info_offset = field.number; break;
-      case 2: out.load_on_open_offset = field.number; break;
-      case 3: out.uncompressed_index_bytes = field.number; break;
-      case 4: out.total_uncompressed_bytes = field.number; break;
-      case 5: out.data_index_count = field.number; break;
-      case 6: out.meta_index_count = field.number; break;
-      case 7: out.entry_count = field.number; break;
-      case 8: out.index_levels = field.number; break;
-      case 9: out.first_data_block_offset = field.number; break;
-      case 10: out.last_data_block_offset = field.number; break;
-      case 11: out.comparator = field.bytes; break;
-      case 12: out.codec = codec_of(field.number); break;
+      case 1:
+        out.file_info_offset = field.number;
+        break;
+      case 2:
+        out.load_on_open_offset = field.number;
+        break;
+      case 3:
+        out.uncompressed_index_bytes = field.number;
+        break;
+      case 4:
+        out.total_uncompressed_bytes = field.number;
+        break;
+      case 5:
+        out.data_index_count = field.number;
+        break;
+      case 6:
+        out.meta_index_count = field.number;
+        break;
+      case 7:
+        out.entry_count = field.number;
+        break;
+      case 8:
+        out.index_levels = field.number;
+        break;
+      case 9:
+        out.first_data_block_offset = field.number;
+        break;
+      case 10:
+        out.last_data_block_offset = field.number;
+        break;
+      case 11:
+        out.comparator = field.bytes;
+        break;
+      case 12:
+        out.codec = codec_of(field.number);
+        break;
       case 13:
         if (field.bytes.empty()) break;
         fail(ErrorKind::unsupported, "the file is encrypted, which is not supported");
-      default: break;
+      default:
+        break;
     }
   });
   if (out.index_levels > max_nesting) {

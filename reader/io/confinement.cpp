@@ -29,8 +29,9 @@ void Confinement::narrow(const std::vector<std::string>& folders) {
   std::vector<std::string> kept;
   for (const std::string& folder : folders) {
     const std::string location = join_path(current_folder(), expand_home(folder));
-    const auto resolved =
-        folder.empty() || folder.find('\0') != std::string::npos ? std::nullopt : real_path(location);
+    const auto resolved = folder.empty() || folder.find('\0') != std::string::npos
+                              ? std::nullopt
+                              : real_path(location);
     if (!resolved) {
       if (!allows(location)) continue;
       fail(ErrorKind::io, quote(folder), ": no such file or folder");

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -52,7 +53,7 @@ class PosixFile final : public File {
   uint64_t size() const override { return stamp_.size; }
 
   void verify_unchanged() const override {
-    struct stat status {};
+    struct stat status{};
     if (::fstat(descriptor_, &status) != 0) fail(ErrorKind::io, "cannot read: ", last_error());
     if (stamp_of(status) != stamp_) changed();
   }
@@ -86,7 +87,7 @@ std::shared_ptr<const File> open_file(const FileEntry& entry) {
 }
 
 PathInfo inspect_path(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   int result = ::lstat(path.c_str(), &status);
   const bool is_link = result == 0 && S_ISLNK(status.st_mode);
   if (is_link) result = ::stat(path.c_str(), &status);
@@ -136,6 +137,15 @@ size_t available_cores() {
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
   return static_cast<size_t>(std::max(CPU_COUNT(&cores), 1));
+}
+
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t large_page = size_t{2} << 20;
+  if (bytes >= 2 * large_page && std::align(large_page, large_page, start, bytes) != nullptr) {
+    ::madvise(start, bytes / large_page * large_page, MADV_HUGEPAGE);
+  }
+#endif
 }
 
 int64_t process_id() { return ::getpid(); }

@@ -34,6 +34,17 @@ std::optional<std::string> home_folder();
 /// The cores that this process may run on; at least 1.
 size_t available_cores();
 
+/// Asks for large pages for memory that is about to be filled, which saves most of its faults.
+void prefer_large_pages(void* start, size_t bytes);
+
+/// Reserves room in a buffer that will be large and nearly full.
+template <class T>
+void reserve_large(Buffer<T>& buffer, size_t capacity) {
+  const T* before = buffer.data();
+  buffer.reserve(capacity);
+  if (buffer.data() != before) prefer_large_pages(buffer.data(), buffer.allocated_bytes());
+}
+
 /// Changes in the child of a fork.
 int64_t process_id();
 

@@ -34,7 +34,8 @@ void JsonColumnReader::read(const Selection& rows, Vector& out) {
 
 // Where a field is NULL or empty, each of its leaves holds one entry with no value.
 void JsonColumnReader::skip_entry(const Field& field) {
-  for (size_t i = 0; i < field.leaf_count; ++i) cursors_[field.first_leaf - first_leaf_ + i]->take();
+  for (size_t i = 0; i < field.leaf_count; ++i)
+    cursors_[field.first_leaf - first_leaf_ + i]->take();
 }
 
 bool JsonColumnReader::take_null(const Shape& shape) {
@@ -149,7 +150,8 @@ void JsonColumnReader::write_shredded_object(const Shape& object, const VariantM
     for (; rest && next < others.size(); ++next) {
       if (field != nullptr && others[next].name > field->name) break;
       if (field != nullptr && others[next].name == field->name) {
-        corrupt("variant field ", quote(field->path()), " is both shredded and in its object's value");
+        corrupt("variant field ", quote(field->path()),
+                " is both shredded and in its object's value");
       }
       separate();
       rest->write_field(others[next], json_);

@@ -84,7 +84,8 @@ void JsonWriter::real(double number) {
                               std::to_chars(digits.begin(), digits.end(), number).ptr);
   raw(text);
   // Without a point or an exponent, SQLite would read it back as an integer.
-  if (std::none_of(text.begin(), text.end(), [](char c) { return c == '.' || c == 'e'; })) raw(".0");
+  if (std::none_of(text.begin(), text.end(), [](char c) { return c == '.' || c == 'e'; }))
+    raw(".0");
 }
 
 void JsonWriter::decimal(const Value& unscaled, int scale) {
@@ -120,27 +121,41 @@ void JsonWriter::uuid(std::string_view bytes) {
 void JsonWriter::leaf(const Value& stored, const LeafType& type, bool binary_as_text) {
   if (stored.is_null()) return raw("null");
   switch (type.meaning) {
-    case Meaning::null: return raw("null");
-    case Meaning::boolean: return raw(stored.word != 0 ? "true" : "false");
+    case Meaning::null:
+      return raw("null");
+    case Meaning::boolean:
+      return raw(stored.word != 0 ? "true" : "false");
     case Meaning::integer:
-    case Meaning::uint32: return integer(stored.word);
-    case Meaning::uint64: return raw(std::to_string(static_cast<uint64_t>(stored.word)));
+    case Meaning::uint32:
+      return integer(stored.word);
+    case Meaning::uint64:
+      return raw(std::to_string(static_cast<uint64_t>(stored.word)));
     case Meaning::real:
-    case Meaning::float16: return real(stored.as_real());
-    case Meaning::decimal: return decimal(stored, type.logical.scale);
-    case Meaning::date: return date(stored.word);
-    case Meaning::time: return time(stored.word, type.unit());
-    case Meaning::timestamp: return timestamp(Instant::from_ticks(stored.word, type.unit()));
-    case Meaning::int96: return timestamp(Instant::from_int96(stored.bytes));
+    case Meaning::float16:
+      return real(stored.as_real());
+    case Meaning::decimal:
+      return decimal(stored, type.logical.scale);
+    case Meaning::date:
+      return date(stored.word);
+    case Meaning::time:
+      return time(stored.word, type.unit());
+    case Meaning::timestamp:
+      return timestamp(Instant::from_ticks(stored.word, type.unit()));
+    case Meaning::int96:
+      return timestamp(Instant::from_int96(stored.bytes));
     case Meaning::text:
-    case Meaning::json: return string(stored.bytes);
-    case Meaning::uuid: return uuid(stored.bytes);
+    case Meaning::json:
+      return string(stored.bytes);
+    case Meaning::uuid:
+      return uuid(stored.bytes);
     case Meaning::interval: {
       std::string scratch;
       return raw(Mapping(type, {}).convert(stored, scratch).bytes);
     }
-    case Meaning::binary: return binary_as_text ? string(stored.bytes) : hex(stored.bytes);
-    case Meaning::opaque: return hex(stored.bytes);
+    case Meaning::binary:
+      return binary_as_text ? string(stored.bytes) : hex(stored.bytes);
+    case Meaning::opaque:
+      return hex(stored.bytes);
   }
 }
 

@@ -56,9 +56,12 @@ bool can_be_shredded(const LeafType& type) {
     case Meaning::int96:
     case Meaning::json:
     case Meaning::interval:
-    case Meaning::opaque: return false;
-    case Meaning::binary: return type.physical.type == PhysicalType::byte_array;
-    default: return true;
+    case Meaning::opaque:
+      return false;
+    case Meaning::binary:
+      return type.physical.type == PhysicalType::byte_array;
+    default:
+      return true;
   }
 }
 
@@ -96,7 +99,8 @@ Shape shredded_shape(const Field& group) {
   const bool is_root = group.annotation() == Annotation::variant;
   const Field* typed = group.child("typed_value");
   shape.binary = group.child("value");
-  const size_t known = static_cast<size_t>(typed != nullptr) + static_cast<size_t>(shape.binary != nullptr);
+  const size_t known =
+      static_cast<size_t>(typed != nullptr) + static_cast<size_t>(shape.binary != nullptr);
   if (known == 0 || known + static_cast<size_t>(is_root) != group.children.size() ||
       (!is_root && group.is_repeated()) ||
       (shape.binary != nullptr && !is_binary_leaf(shape.binary))) {

@@ -16,7 +16,8 @@ struct Shape {
     list,      ///< One child, the element.
     map,       ///< Two children, the key and the value.
     variant,   ///< `metadata`, and one child of the form `shredded`.
-    shredded,  ///< A variant's `value` leaf and its `typed_value` child, of which one may be absent.
+    shredded,  ///< A variant's `value` leaf and its `typed_value` child, of which one may be
+               ///< absent.
   };
 
   Form form = Form::leaf;

@@ -14,9 +14,27 @@ constexpr const char* subject = "a variant";
 enum class BasicType : uint8_t { primitive, short_string, object, array };
 
 enum class Primitive : uint8_t {
-  null, true_value, false_value, int8, int16, int32, int64, float64, decimal4, decimal8, decimal16,
-  date, timestamp_micros, local_timestamp_micros, float32, binary, string, time_micros,
-  timestamp_nanos, local_timestamp_nanos, uuid
+  null,
+  true_value,
+  false_value,
+  int8,
+  int16,
+  int32,
+  int64,
+  float64,
+  decimal4,
+  decimal8,
+  decimal16,
+  date,
+  timestamp_micros,
+  local_timestamp_micros,
+  float32,
+  binary,
+  string,
+  time_micros,
+  timestamp_nanos,
+  local_timestamp_nanos,
+  uuid
 };
 
 std::string_view from_offset(std::string_view bytes, uint64_t offset) {
@@ -35,29 +53,46 @@ void write_decimal(ByteCursor& in, size_t width, JsonWriter& out) {
 void write_primitive(Primitive type, ByteCursor& in, JsonWriter& out) {
   using enum Primitive;
   switch (type) {
-    case null: return out.raw("null");
-    case true_value: return out.raw("true");
-    case false_value: return out.raw("false");
-    case int8: return out.integer(in.little_endian<int8_t>());
-    case int16: return out.integer(in.little_endian<int16_t>());
-    case int32: return out.integer(in.little_endian<int32_t>());
-    case int64: return out.integer(in.little_endian<int64_t>());
-    case float32: return out.real(in.little_endian<float>());
-    case float64: return out.real(in.little_endian<double>());
-    case decimal4: return write_decimal(in, 4, out);
-    case decimal8: return write_decimal(in, 8, out);
-    case decimal16: return write_decimal(in, 16, out);
-    case date: return out.date(in.little_endian<int32_t>());
-    case time_micros: return out.time(in.little_endian<int64_t>(), TimeUnit::micros);
+    case null:
+      return out.raw("null");
+    case true_value:
+      return out.raw("true");
+    case false_value:
+      return out.raw("false");
+    case int8:
+      return out.integer(in.little_endian<int8_t>());
+    case int16:
+      return out.integer(in.little_endian<int16_t>());
+    case int32:
+      return out.integer(in.little_endian<int32_t>());
+    case int64:
+      return out.integer(in.little_endian<int64_t>());
+    case float32:
+      return out.real(in.little_endian<float>());
+    case float64:
+      return out.real(in.little_endian<double>());
+    case decimal4:
+      return write_decimal(in, 4, out);
+    case decimal8:
+      return write_decimal(in, 8, out);
+    case decimal16:
+      return write_decimal(in, 16, out);
+    case date:
+      return out.date(in.little_endian<int32_t>());
+    case time_micros:
+      return out.time(in.little_endian<int64_t>(), TimeUnit::micros);
     case timestamp_micros:
     case local_timestamp_micros:
       return out.timestamp(Instant::from_ticks(in.little_endian<int64_t>(), TimeUnit::micros));
     case timestamp_nanos:
     case local_timestamp_nanos:
       return out.timestamp(Instant::from_ticks(in.little_endian<int64_t>(), TimeUnit::nanos));
-    case binary: return out.hex(in.take(in.little_endian<uint32_t>()));
-    case string: return out.string(in.take(in.little_endian<uint32_t>()));
-    case uuid: return out.uuid(in.take(16));
+    case binary:
+      return out.hex(in.take(in.little_endian<uint32_t>()));
+    case string:
+      return out.string(in.take(in.little_endian<uint32_t>()));
+    case uuid:
+      return out.uuid(in.take(16));
   }
   fail(ErrorKind::unsupported, "variant type ", static_cast<int>(type), " is not supported");
 }
@@ -155,10 +190,14 @@ void VariantValue::write(std::string_view value, int depth, JsonWriter& out) {
   if (values_left_-- == 0) corrupt("a variant's values overlap");
   out.check_length();
   switch (static_cast<BasicType>(first & 3)) {
-    case BasicType::primitive: return write_primitive(static_cast<Primitive>(first >> 2), in, out);
-    case BasicType::short_string: return out.string(in.take(first >> 2));
-    case BasicType::array: return write_array(value, depth, out);
-    case BasicType::object: break;
+    case BasicType::primitive:
+      return write_primitive(static_cast<Primitive>(first >> 2), in, out);
+    case BasicType::short_string:
+      return out.string(in.take(first >> 2));
+    case BasicType::array:
+      return write_array(value, depth, out);
+    case BasicType::object:
+      break;
   }
   out.raw('{');
   const size_t start = out.size();

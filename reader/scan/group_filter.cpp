@@ -11,7 +11,8 @@ namespace pq {
 Ranges GroupFilter::prune(Stage stage, const Ranges& rows) {
   if (!is_leaf()) return rows;
   return columns_.in_column(column_, [&] {
-    if (stage == Stage::bloom_filter) return bloom_filter_excludes(chunk(), matcher_) ? Ranges() : rows;
+    if (stage == Stage::bloom_filter)
+      return bloom_filter_excludes(chunk(), matcher_) ? Ranges() : rows;
     if (stage == Stage::dictionary) return prune_by_dictionary(rows);
     uint64_t effort = 0;
     const PageZones pages(chunk(), *matcher_.mapping());
@@ -32,7 +33,7 @@ Ranges GroupFilter::prune_by_dictionary(const Ranges& rows) {
       pages.source().use_page_index && pages.metadata().only_dictionary_pages.value_or(false);
   if (!all_have_codes && !has_codes(pages.page_of_row(rows[0].begin))) return rows;
   const Buffer<uint8_t>& mask = dictionary_mask();
-  if (std::find(mask.begin(), mask.end(), 1) != mask.end()) return rows;
+  if (std::memchr(mask.data(), 1, mask.size()) != nullptr) return rows;
   if (all_have_codes) return {};
   Range dropped = {rows[0].begin, rows[0].begin};
   while (dropped.end < rows.back().end) {
@@ -98,6 +99,8 @@ size_t FilterReader::narrow(const Selection& rows, uint32_t* out) {
   return kept;
 }
 
-size_t FilterReader::held_bytes() const { return leaf_ ? leaf_->held_bytes() : nested_->held_bytes(); }
+size_t FilterReader::held_bytes() const {
+  return leaf_ ? leaf_->held_bytes() : nested_->held_bytes();
+}
 
 }  // namespace pq

@@ -6,7 +6,8 @@ const Ranges& GroupScan::rows() {
   const std::lock_guard lock(mutex_);
   if (!rows_) {
     rows_ = prune();
-    plan_->add_effort(effort::open_group);
+    // Testing a dictionary's entries, of a word each, costs as much as testing rows.
+    plan_->add_effort(effort::open_group + columns_.dictionary_bytes() / 8 * effort::scan_row);
     if (rows_->empty() && plan_->request().counts_pruning) {
       plan_->table().stats().row_groups_pruned.add(1);
     }

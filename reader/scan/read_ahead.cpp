@@ -138,7 +138,8 @@ class ReadAhead::State {
   bool may_start_task() const {
     if (exhausted_ || slots_.size() >= max_slots || ready_bytes_ >= max_ready_bytes) return false;
     return unfinished_ < std::min<size_t>(thread_limit_, 2) ||
-           (unfinished_ < thread_limit_ && held_bytes_ + unmeasured_ * typical_held_bytes_ < max_held_bytes);
+           (unfinished_ < thread_limit_ &&
+            held_bytes_ + unmeasured_ * typical_held_bytes_ < max_held_bytes);
   }
 
   bool has_work() { return first_runnable() != nullptr || may_start_task(); }

@@ -53,7 +53,8 @@ size_t useful_threads(const ScanPlan& plan) {
   const uint64_t columns = plan.wanted_count() + request.filters.size();
   if (columns == 0) return 1;
   // Scattered rows cost a page each.
-  const uint64_t rows = request.rows.count() + 2048 * std::min<uint64_t>(request.rows.size() - 1, 64);
+  const uint64_t rows =
+      request.rows.count() + 2048 * std::min<uint64_t>(request.rows.size() - 1, 64);
   const bool is_tiny = plan.table().rows() < least_values_for_threads / columns;
   return is_tiny || rows < least_values_for_threads / columns ? 1 : plan.table().settings().threads;
 }

@@ -17,6 +17,7 @@ class Scan final : public BatchSource {
   void want(size_t column) override { plan_->want(column); }
 
  private:
+  MemoryReuse memory_reuse_;
   std::shared_ptr<ScanPlan> plan_;
   ReadAhead read_ahead_;
 };

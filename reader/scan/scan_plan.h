@@ -32,6 +32,11 @@ class ScanPlan {
   size_t batch_rows() const { return batch_rows_.load(std::memory_order_relaxed); }
   void note_batch(size_t rows, size_t bytes);
 
+  /// True for the first caller only.
+  bool claim_first_batch() {
+    return !has_batch_.load(std::memory_order_relaxed) && !has_batch_.exchange(true);
+  }
+
   void add_effort(uint64_t amount) const {
     if (request_.effort) request_.effort->add(amount);
   }
@@ -47,6 +52,7 @@ class ScanPlan {
   std::vector<bool> is_wanted_;
   std::atomic<size_t> wanted_count_ = 0;
   std::atomic<size_t> batch_rows_;
+  std::atomic<bool> has_batch_ = false;
 };
 
 }  // namespace pq

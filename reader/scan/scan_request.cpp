@@ -24,7 +24,8 @@ Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges
         Ranges matching;
         for (const Range& range : groups) {
           for (uint64_t g = range.begin; g < range.end; ++g) {
-            if (filter.predicate.matches(table.zones(filter.column)[g].lower)) matching.add({g, g + 1});
+            if (filter.predicate.matches(table.zones(filter.column)[g].lower))
+              matching.add({g, g + 1});
           }
         }
         groups = std::move(matching);
@@ -48,7 +49,9 @@ void count_query(const Table& table, uint64_t files_kept, uint64_t groups_kept) 
 
 }  // namespace
 
-void count_probe(const Table& table, bool found) { count_query(table, found ? 1 : 0, found ? 1 : 0); }
+void count_probe(const Table& table, bool found) {
+  count_query(table, found ? 1 : 0, found ? 1 : 0);
+}
 
 void count_scan(const Table& table, const Ranges& rows) {
   const Ranges groups = table.groups_touching(rows);

@@ -2,12 +2,15 @@
 
 #include <algorithm>
 
+#include "reader/base/parallel.h"
+
 namespace pq {
 namespace {
 
 constexpr size_t window_rows = 4096;
 // Keeps a step short, so that interrupts and cancellation are noticed.
 constexpr size_t max_step_cost = 64 * 1024;
+constexpr uint64_t least_bytes_for_threads = 512 * 1024;
 
 }  // namespace
 
@@ -17,7 +20,8 @@ void SliceTask::select_window(size_t width) {
   const bool is_one_range = next_range_ + 1 == rows_.size() || rows_[next_range_ + 1].begin >= end;
   matched_ = {base, 0, is_one_range ? nullptr : offsets_.data()};
   while (has_unexamined_rows() && rows_[next_range_].begin < end) {
-    const Range range = {std::max(base, rows_[next_range_].begin), std::min(end, rows_[next_range_].end)};
+    const Range range = {std::max(base, rows_[next_range_].begin),
+                         std::min(end, rows_[next_range_].end)};
     if (is_one_range) {
       matched_.count = range.size();
     } else {
@@ -61,17 +65,18 @@ void SliceTask::append_positions(const Selection& rows, Batch& batch) const {
     }
     const Selection local = rows;
     int64_t* added = positions.extend(local.count);
-    for (size_t i = 0; i < local.count; ++i) added[i] = static_cast<int64_t>(group_start + local.row(i));
+    for (size_t i = 0; i < local.count; ++i)
+      added[i] = static_cast<int64_t>(group_start + local.row(i));
   }
   batch.rows += rows.count;
 }
 
 void SliceTask::append_columns(const Selection& rows, size_t column_count, Batch& batch) {
-  const ScanPlan& plan = scan_->plan();
+  ScanPlan& plan = scan_->plan();
   GroupColumns& columns = scan_->columns();
-  for (size_t i = 0; i < column_count; ++i) {
+  const auto append = [&](size_t i) {
     Lane::Column& state = lane_->columns[i];
-    if (state.failed) continue;
+    if (state.failed) return;
     const size_t column = plan.wanted(i);
     try {
       columns.in_column(column, [&] {
@@ -83,7 +88,29 @@ void SliceTask::append_columns(const Selection& rows, size_t column_count, Batch
       state.failed = true;
       batch.column(column).reset();
     }
+  };
+  // A seek's time goes to the first page and the dictionary of each column.
+  if (column_count > 1 && plan.claim_first_batch() &&
+      opening_bytes(column_count) >= least_bytes_for_threads) {
+    batch.column(plan.table().columns().size() - 1);
+    return parallel_for(column_count, plan.table().settings().threads, Interrupt(), append);
   }
+  for (size_t i = 0; i < column_count; ++i) append(i);
+}
+
+// Roughly what must be decompressed to read one row.
+uint64_t SliceTask::opening_bytes(size_t column_count) const {
+  const Table& table = scan_->plan().table();
+  const RowGroup& group = scan_->columns().group();
+  uint64_t total = 0;
+  for (size_t i = 0; i < column_count && total < least_bytes_for_threads; ++i) {
+    const ColumnSource& source = table.source(group, scan_->plan().wanted(i));
+    if (source.field == nullptr || source.field->leaf_count == 0) continue;
+    const ColumnChunk chunk =
+        table.files()[group.file].file->footer().chunk(group.index, source.field->first_leaf);
+    total += std::min(static_cast<uint64_t>(chunk.uncompressed_bytes), least_bytes_for_threads / 2);
+  }
+  return total;
 }
 
 bool SliceTask::step(Batch& batch) {
@@ -113,7 +140,8 @@ bool SliceTask::step(Batch& batch) {
     matched_ = matched_.without_first(rows.count);
   }
   plan.add_effort(examined * effort::scan_row);
-  if (batch.rows != 0) plan.note_batch(batch.rows, batch.used_bytes() - batch.columns.size() * sizeof(Vector));
+  if (batch.rows != 0)
+    plan.note_batch(batch.rows, batch.used_bytes() - batch.columns.size() * sizeof(Vector));
   if (matched_.count != 0 || has_unexamined_rows()) return true;
   lane_->next_row = next_row_;
   scan_->give_back(std::move(lane_));

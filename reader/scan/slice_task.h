@@ -23,6 +23,7 @@ class SliceTask final : public Task {
   void select_window(size_t width);
   void append_positions(const Selection& rows, Batch& batch) const;
   void append_columns(const Selection& rows, size_t column_count, Batch& batch);
+  uint64_t opening_bytes(size_t column_count) const;
 
   std::shared_ptr<GroupScan> scan_;
   Range slice_;

@@ -33,7 +33,7 @@ Table::Table(std::vector<TableColumn> columns, std::vector<TableFile> files,
     }
     for (size_t column = 0; column < columns_.size(); ++column) {
       const ColumnSource& source = files_[file].sources[column];
-      const Kind kind = source.origin == Origin::leaf ? source.mapping.sql_kind()
+      const Kind kind = source.origin == Origin::leaf   ? source.mapping.sql_kind()
                         : source.origin == Origin::json ? Kind::text
                                                         : source.constant.view().kind;
       if (kind == Kind::text) only_wide_integer_text_[column] = false;
@@ -42,7 +42,8 @@ Table::Table(std::vector<TableColumn> columns, std::vector<TableFile> files,
 }
 
 ChunkSource Table::chunk_source(const RowGroup& group, const Field& leaf) const {
-  return {files_[group.file].file.get(), group.index, &leaf, stats_.get(), settings_.use_statistics};
+  return {files_[group.file].file.get(), group.index, &leaf, stats_.get(),
+          settings_.use_statistics};
 }
 
 std::optional<Value> Table::constant(const RowGroup& group, size_t column) const {
@@ -53,8 +54,8 @@ std::optional<Value> Table::constant(const RowGroup& group, size_t column) const
 }
 
 size_t Table::group_of(uint64_t position) const {
-  const auto found = std::partition_point(groups_.begin(), groups_.end(),
-                                          [&](const RowGroup& g) { return g.rows.end <= position; });
+  const auto found = std::partition_point(
+      groups_.begin(), groups_.end(), [&](const RowGroup& g) { return g.rows.end <= position; });
   return static_cast<size_t>(found - groups_.begin());
 }
 
@@ -101,7 +102,8 @@ const ZoneMap& Table::zones(size_t column) const {
       const ChunkSource chunk = chunk_source(group, *from.field);
       located([&] { return chunk.file->place(*from.field, group.index); },
               [&] {
-                const ColumnChunk metadata = chunk.file->footer().chunk(group.index, from.field->first_leaf);
+                const ColumnChunk metadata =
+                    chunk.file->footer().chunk(group.index, from.field->first_leaf);
                 zones->add(trust.chunk_zone(chunk, metadata, from.mapping));
               });
     } else {

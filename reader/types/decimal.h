@@ -26,7 +26,9 @@ void append_decimal(const Value& unscaled, int scale, std::string& out);
 double decimal_to_double(const Value& unscaled, int scale);
 
 /// The powers of ten that a double holds exactly.
-inline constexpr std::array exact_powers_of_ten = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+inline constexpr std::array exact_powers_of_ten = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                   1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                   1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
 /// Whether a double holds `number` exactly, so that dividing by an exact power rounds only once.
 constexpr bool is_exact_double(int64_t number) {

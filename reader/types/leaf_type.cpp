@@ -28,37 +28,52 @@ std::optional<Meaning> annotated_meaning(Physical physical, const LogicalType& l
   };
   switch (logical.annotation) {
     case Annotation::string:
-    case Annotation::enumeration: return when(is_bytes(type), Meaning::text);
-    case Annotation::json: return when(is_bytes(type), Meaning::json);
+    case Annotation::enumeration:
+      return when(is_bytes(type), Meaning::text);
+    case Annotation::json:
+      return when(is_bytes(type), Meaning::json);
     case Annotation::bson:
     case Annotation::geometry:
-    case Annotation::geography: return when(is_bytes(type), Meaning::opaque);
+    case Annotation::geography:
+      return when(is_bytes(type), Meaning::opaque);
     case Annotation::decimal:
       return when((is_integer(type) || is_bytes(type)) && logical.scale >= 0, Meaning::decimal);
-    case Annotation::date: return when(type == PhysicalType::int32, Meaning::date);
-    case Annotation::time: return when(is_integer(type) && logical.unit, Meaning::time);
+    case Annotation::date:
+      return when(type == PhysicalType::int32, Meaning::date);
+    case Annotation::time:
+      return when(is_integer(type) && logical.unit, Meaning::time);
     case Annotation::timestamp:
       return when(type == PhysicalType::int64 && logical.unit, Meaning::timestamp);
     case Annotation::integer:
       return when(is_integer(type) && !logical.is_signed,
                   type == PhysicalType::int32 ? Meaning::uint32 : Meaning::uint64);
-    case Annotation::null: return Meaning::null;
-    case Annotation::uuid: return when(has_length(16), Meaning::uuid);
-    case Annotation::float16: return when(has_length(2), Meaning::float16);
-    case Annotation::interval: return when(has_length(12), Meaning::interval);
-    default: return std::nullopt;
+    case Annotation::null:
+      return Meaning::null;
+    case Annotation::uuid:
+      return when(has_length(16), Meaning::uuid);
+    case Annotation::float16:
+      return when(has_length(2), Meaning::float16);
+    case Annotation::interval:
+      return when(has_length(12), Meaning::interval);
+    default:
+      return std::nullopt;
   }
 }
 
 Meaning physical_meaning(PhysicalType type) {
   switch (type) {
-    case PhysicalType::boolean: return Meaning::boolean;
+    case PhysicalType::boolean:
+      return Meaning::boolean;
     case PhysicalType::int32:
-    case PhysicalType::int64: return Meaning::integer;
-    case PhysicalType::int96: return Meaning::int96;
+    case PhysicalType::int64:
+      return Meaning::integer;
+    case PhysicalType::int96:
+      return Meaning::int96;
     case PhysicalType::float32:
-    case PhysicalType::float64: return Meaning::real;
-    default: return Meaning::binary;
+    case PhysicalType::float64:
+      return Meaning::real;
+    default:
+      return Meaning::binary;
   }
 }
 
@@ -102,22 +117,38 @@ std::string describe_annotation(const LogicalType& logical) {
     return concat(name, "(", unit, logical.is_utc ? ", UTC)" : ")");
   };
   switch (logical.annotation) {
-    case Annotation::string: return "STRING";
-    case Annotation::enumeration: return "ENUM";
-    case Annotation::decimal: return concat("DECIMAL(", logical.precision, ",", logical.scale, ")");
-    case Annotation::date: return "DATE";
-    case Annotation::time: return temporal("TIME");
-    case Annotation::timestamp: return temporal("TIMESTAMP");
-    case Annotation::integer: return concat(logical.is_signed ? "INT" : "UINT", logical.bit_width);
-    case Annotation::null: return "NULL";
-    case Annotation::json: return "JSON";
-    case Annotation::bson: return "BSON";
-    case Annotation::uuid: return "UUID";
-    case Annotation::float16: return "FLOAT16";
-    case Annotation::geometry: return "GEOMETRY";
-    case Annotation::geography: return "GEOGRAPHY";
-    case Annotation::interval: return "INTERVAL";
-    default: return "";
+    case Annotation::string:
+      return "STRING";
+    case Annotation::enumeration:
+      return "ENUM";
+    case Annotation::decimal:
+      return concat("DECIMAL(", logical.precision, ",", logical.scale, ")");
+    case Annotation::date:
+      return "DATE";
+    case Annotation::time:
+      return temporal("TIME");
+    case Annotation::timestamp:
+      return temporal("TIMESTAMP");
+    case Annotation::integer:
+      return concat(logical.is_signed ? "INT" : "UINT", logical.bit_width);
+    case Annotation::null:
+      return "NULL";
+    case Annotation::json:
+      return "JSON";
+    case Annotation::bson:
+      return "BSON";
+    case Annotation::uuid:
+      return "UUID";
+    case Annotation::float16:
+      return "FLOAT16";
+    case Annotation::geometry:
+      return "GEOMETRY";
+    case Annotation::geography:
+      return "GEOGRAPHY";
+    case Annotation::interval:
+      return "INTERVAL";
+    default:
+      return "";
   }
 }
 
@@ -163,7 +194,8 @@ void LeafType::to_stored_form(Vector& decoded) const {
 
 std::string LeafType::describe() const {
   std::string text = name_of(physical.type);
-  if (physical.type == PhysicalType::fixed_len_byte_array) text += concat("(", physical.length, ")");
+  if (physical.type == PhysicalType::fixed_len_byte_array)
+    text += concat("(", physical.length, ")");
   const std::string annotation = describe_annotation(logical);
   return annotation.empty() || annotation == text ? text : concat(text, " ", annotation);
 }

@@ -12,8 +12,24 @@ namespace pq {
 /// What a leaf's values stand for. An annotation that is unknown, or that does not suit the
 /// physical type, leaves the meaning of the physical type.
 enum class Meaning : uint8_t {
-  null, boolean, integer, uint32, uint64, real, float16, decimal, date, time, timestamp, int96,
-  text, json, uuid, interval, binary, opaque  // `opaque`: BSON and the geospatial types.
+  null,
+  boolean,
+  integer,
+  uint32,
+  uint64,
+  real,
+  float16,
+  decimal,
+  date,
+  time,
+  timestamp,
+  int96,
+  text,
+  json,
+  uuid,
+  interval,
+  binary,
+  opaque  // `opaque`: BSON and the geospatial types.
 };
 
 /// The type of a leaf column, and its *stored form*: the cheapest form in which its values compare.

@@ -10,26 +10,39 @@ namespace {
 
 SqlType sql_type_of(const LeafType& type, const MappingOptions& options) {
   switch (type.meaning) {
-    case Meaning::null: return SqlType::null;
-    case Meaning::boolean: return SqlType::boolean;
+    case Meaning::null:
+      return SqlType::null;
+    case Meaning::boolean:
+      return SqlType::boolean;
     case Meaning::integer:
-    case Meaning::uint32: return SqlType::integer;
-    case Meaning::uint64: return SqlType::any;
+    case Meaning::uint32:
+      return SqlType::integer;
+    case Meaning::uint64:
+      return SqlType::any;
     case Meaning::real:
-    case Meaning::float16: return SqlType::real;
+    case Meaning::float16:
+      return SqlType::real;
     case Meaning::decimal:
       if (type.logical.scale != 0) return options.decimals_as_text ? SqlType::text : SqlType::real;
       return type.stored_kind() == Kind::integer ? SqlType::integer : SqlType::any;
-    case Meaning::date: return SqlType::date;
-    case Meaning::time: return SqlType::time;
+    case Meaning::date:
+      return SqlType::date;
+    case Meaning::time:
+      return SqlType::time;
     case Meaning::timestamp:
-    case Meaning::int96: return options.timestamp_unit ? SqlType::integer : SqlType::timestamp;
-    case Meaning::text: return SqlType::text;
+    case Meaning::int96:
+      return options.timestamp_unit ? SqlType::integer : SqlType::timestamp;
+    case Meaning::text:
+      return SqlType::text;
     case Meaning::json:
-    case Meaning::interval: return SqlType::json;
-    case Meaning::uuid: return SqlType::uuid;
-    case Meaning::binary: return options.binary_as_text ? SqlType::text : SqlType::blob;
-    case Meaning::opaque: break;
+    case Meaning::interval:
+      return SqlType::json;
+    case Meaning::uuid:
+      return SqlType::uuid;
+    case Meaning::binary:
+      return options.binary_as_text ? SqlType::text : SqlType::blob;
+    case Meaning::opaque:
+      break;
   }
   return SqlType::blob;
 }
@@ -129,13 +142,19 @@ Mapping Mapping::widened_to(SqlType column_type) const {
 
 Kind Mapping::sql_kind() const {
   switch (sql_type_) {
-    case SqlType::null: return Kind::null;
-    case SqlType::any: return Kind::mixed;
+    case SqlType::null:
+      return Kind::null;
+    case SqlType::any:
+      return Kind::mixed;
     case SqlType::boolean:
-    case SqlType::integer: return Kind::integer;
-    case SqlType::real: return Kind::real;
-    case SqlType::blob: return Kind::blob;
-    default: return Kind::text;
+    case SqlType::integer:
+      return Kind::integer;
+    case SqlType::real:
+      return Kind::real;
+    case SqlType::blob:
+      return Kind::blob;
+    default:
+      return Kind::text;
   }
 }
 
@@ -182,30 +201,35 @@ Value Mapping::convert_changing(const Value& stored, std::string& scratch) const
   if (stored.is_null()) return {};
   switch (type_.meaning) {
     case Meaning::integer:
-    case Meaning::uint32: return Value::real(static_cast<double>(stored.word));
+    case Meaning::uint32:
+      return Value::real(static_cast<double>(stored.word));
     case Meaning::uint64:
       if (stored.word >= 0) return stored;
       scratch = std::to_string(static_cast<uint64_t>(stored.word));
       return Value::text(scratch);
-    case Meaning::decimal: return convert_decimal(stored, scratch);
+    case Meaning::decimal:
+      return convert_decimal(stored, scratch);
     case Meaning::date:
       return temporal_text(scratch, [&](char* out) { return format_date(stored.word, out); });
     case Meaning::time:
       return temporal_text(scratch,
                            [&](char* out) { return format_time(stored.word, type_.unit(), out); });
     case Meaning::timestamp:
-    case Meaning::int96: return convert_timestamp(stored, scratch);
+    case Meaning::int96:
+      return convert_timestamp(stored, scratch);
     case Meaning::uuid:
       scratch.clear();
       append_uuid(stored.bytes, scratch);
       return Value::text(scratch);
     case Meaning::interval: {
       const char* parts = stored.bytes.data();
-      scratch = concat("{\"months\":", load<uint32_t>(parts), ",\"days\":", load<uint32_t>(parts + 4),
-                       ",\"milliseconds\":", load<uint32_t>(parts + 8), "}");
+      scratch =
+          concat("{\"months\":", load<uint32_t>(parts), ",\"days\":", load<uint32_t>(parts + 4),
+                 ",\"milliseconds\":", load<uint32_t>(parts + 8), "}");
       return Value::text(scratch);
     }
-    default: return {};
+    default:
+      return {};
   }
 }
 
@@ -237,10 +261,14 @@ std::optional<IntegerInterval> Mapping::ordered_integers() const {
   if (type_.stored_kind() != Kind::integer) return std::nullopt;
   const int64_t per_second = ticks_per_second(type_.unit());
   switch (type_.meaning) {
-    case Meaning::null: return std::nullopt;
-    case Meaning::uint64: return IntegerInterval{0, INT64_MAX};
-    case Meaning::date: return IntegerInterval{first_sortable_day, last_sortable_day};
-    case Meaning::time: return IntegerInterval{0, seconds_per_day * per_second};
+    case Meaning::null:
+      return std::nullopt;
+    case Meaning::uint64:
+      return IntegerInterval{0, INT64_MAX};
+    case Meaning::date:
+      return IntegerInterval{first_sortable_day, last_sortable_day};
+    case Meaning::time:
+      return IntegerInterval{0, seconds_per_day * per_second};
     case Meaning::timestamp: {
       if (sql_type_ == SqlType::timestamp) {
         const __int128_t per_day = __int128_t{seconds_per_day} * per_second;
@@ -266,8 +294,10 @@ bool Mapping::has_place_in_order(const Value& stored) const {
       return instant.day() >= first_sortable_day && instant.day() <= last_sortable_day &&
              (sql_type_ == SqlType::timestamp || instant.to_ticks(timestamp_unit_));
     }
-    case Meaning::uuid: return true;
-    default: return is_identity_;
+    case Meaning::uuid:
+      return true;
+    default:
+      return is_identity_;
   }
 }
 

@@ -7,23 +7,45 @@ namespace pq {
 
 /// The type of a table's column. `null` holds only NULLs and `any` values of several kinds.
 enum class SqlType : uint8_t {
-  null, any, boolean, integer, real, text, blob, date, time, timestamp, uuid, json
+  null,
+  any,
+  boolean,
+  integer,
+  real,
+  text,
+  blob,
+  date,
+  time,
+  timestamp,
+  uuid,
+  json
 };
 
 /// The two-word types keep TEXT affinity: a bare DATE would make `d >= '2024'` true of every row.
 constexpr std::string_view declared_type(SqlType type) {
   switch (type) {
-    case SqlType::boolean: return "BOOLEAN";
-    case SqlType::integer: return "INTEGER";
-    case SqlType::real: return "REAL";
-    case SqlType::text: return "TEXT";
-    case SqlType::blob: return "BLOB";
-    case SqlType::date: return "DATE TEXT";
-    case SqlType::time: return "TIME TEXT";
-    case SqlType::timestamp: return "TIMESTAMP TEXT";
-    case SqlType::uuid: return "UUID TEXT";
-    case SqlType::json: return "JSON TEXT";
-    default: return "";
+    case SqlType::boolean:
+      return "BOOLEAN";
+    case SqlType::integer:
+      return "INTEGER";
+    case SqlType::real:
+      return "REAL";
+    case SqlType::text:
+      return "TEXT";
+    case SqlType::blob:
+      return "BLOB";
+    case SqlType::date:
+      return "DATE TEXT";
+    case SqlType::time:
+      return "TIME TEXT";
+    case SqlType::timestamp:
+      return "TIMESTAMP TEXT";
+    case SqlType::uuid:
+      return "UUID TEXT";
+    case SqlType::json:
+      return "JSON TEXT";
+    default:
+      return "";
   }
 }
 

@@ -45,18 +45,23 @@ char* after_hours(uint32_t seconds_in_hour, uint32_t nanos, char* out) {
 template <int64_t PerSecond>
 Instant split(int64_t ticks) {
   const int64_t part = ticks % PerSecond;
-  return {floor_divide(ticks, PerSecond),
-          static_cast<uint32_t>((part < 0 ? part + PerSecond : part) * (1'000'000'000 / PerSecond))};
+  return {
+      floor_divide(ticks, PerSecond),
+      static_cast<uint32_t>((part < 0 ? part + PerSecond : part) * (1'000'000'000 / PerSecond))};
 }
 
 }  // namespace
 
 Instant Instant::from_ticks(int64_t ticks, TimeUnit unit) {
   switch (unit) {
-    case TimeUnit::seconds: return {ticks, 0};
-    case TimeUnit::millis: return split<1'000>(ticks);
-    case TimeUnit::micros: return split<1'000'000>(ticks);
-    case TimeUnit::nanos: break;
+    case TimeUnit::seconds:
+      return {ticks, 0};
+    case TimeUnit::millis:
+      return split<1'000>(ticks);
+    case TimeUnit::micros:
+      return split<1'000'000>(ticks);
+    case TimeUnit::nanos:
+      break;
   }
   return split<1'000'000'000>(ticks);
 }
@@ -108,7 +113,8 @@ char* format_date(int64_t days, char* out) {
 char* format_time(int64_t ticks, TimeUnit unit, char* out) {
   // Writers do store 24:00:00, and nothing stops a time from lying further outside the day.
   if (ticks < 0) *out++ = '-';
-  const auto magnitude = ticks < 0 ? 0 - static_cast<uint64_t>(ticks) : static_cast<uint64_t>(ticks);
+  const auto magnitude =
+      ticks < 0 ? 0 - static_cast<uint64_t>(ticks) : static_cast<uint64_t>(ticks);
   const auto per_second = static_cast<uint64_t>(ticks_per_second(unit));
   const uint64_t seconds = magnitude / per_second;
   const uint64_t hours = seconds / 3600;

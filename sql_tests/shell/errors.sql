@@ -1,0 +1,21 @@
+-- The exact text of the errors that users meet most.
+CREATE VIRTUAL TABLE temp.t USING parquet();
+CREATE VIRTUAL TABLE temp.t USING parquet('absent.parquet');
+CREATE VIRTUAL TABLE temp.t USING parquet('absent*.parquet');
+CREATE VIRTUAL TABLE temp.t USING parquet('s3://bucket/x.parquet');
+CREATE VIRTUAL TABLE temp.t USING parquet('flat.hfile');
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', rowgroups='0:1');
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', row_groups='0:1,3:1');
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', timestamps=days);
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', threads=0);
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', memory='lots');
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', columns='id,nope');
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet', hive=on, HIVE=off);
+CREATE VIRTUAL TABLE temp.t USING parquet('names.parquet' threads=1);
+CREATE VIRTUAL TABLE temp.t USING hfile('names.parquet');
+SELECT * FROM parquet_files;
+SELECT * FROM parquet_files(NULL);
+SELECT * FROM parquet_splits('names.parquet', 0);
+CREATE VIRTUAL TABLE temp.t USING parquet('int96.parquet', timestamps=ns);
+SELECT * FROM t;
+DELETE FROM t;

@@ -1,0 +1,112 @@
+"""Probes, look-up indexes and join order."""
+import random
+import tempfile
+import uuid
+from pathlib import Path
+
+from support import Case
+from support import parquet_writer as w
+
+ROWS, PAGES = 300_000, 300
+KEYS = random.Random(1).sample(range(ROWS), ROWS)
+
+
+class Joins(Case):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory()
+        cls.addClassCleanup(folder.cleanup)
+        cls.path = w.write_table(Path(folder.name) / "f", {
+            "id": range(ROWS), "key": KEYS, "digits": [str(key) for key in KEYS]}, 50_000, 1000)
+
+    def setUp(self):
+        super().setUp()
+        self.db.execute("CREATE TABLE probe(n INTEGER)")
+        self.probes = random.Random(2).sample(range(ROWS), 500)
+        self.db.executemany("INSERT INTO probe VALUES (?)", zip(self.probes))
+        self.open(self.path)
+
+    def test_probes_of_a_sorted_column_decode_each_page_once(self):
+        rows, work = self.measure("SELECT id FROM probe LEFT JOIN t ON id = n")
+        self.assertEqual(self.probes, [id for id, in rows])
+        self.assertLessEqual(work["pages_read"], PAGES + 1)
+        self.assertEqual(500 * 5, work["row_groups_pruned"])
+
+    def test_probes_of_an_unsorted_column_switch_to_an_index(self):
+        for sql in ["SELECT key FROM probe LEFT JOIN t ON key = n",
+                    "SELECT (SELECT key FROM t WHERE key = n) FROM probe",
+                    "SELECT key FROM probe JOIN t ON digits = CAST(n AS TEXT)",
+                    "SELECT key FROM probe JOIN t ON digits = n"]:
+            with self.subTest(sql):
+                self.open(self.path)
+                rows, work = self.measure(sql)
+                self.assertEqual(self.probes, [key for key, in rows])
+                self.assertLess(work["pages_read"], 8 * PAGES)
+
+    def test_a_prepared_lookup_gets_the_index_too(self):
+        self.rows("SELECT parquet_scan_stats_reset()")
+        for key in self.probes:
+            self.assertEqual(key, KEYS[self.one("SELECT id FROM t WHERE key = ?", key)])
+        self.assertLess(self.one("SELECT pages_read FROM parquet_scan_stats"), 8 * PAGES)
+
+    def test_one_lookup_builds_no_index(self):
+        self.assertLessEqual(self.measure("SELECT 1 FROM t WHERE key = ?", 5)[1]["pages_read"],
+                             PAGES)
+
+    def test_a_budget_too_small_for_the_index_still_beats_scanning(self):
+        self.open(self.path, "memory='1MB'")
+        rows, work = self.measure("SELECT key FROM probe LEFT JOIN t ON key = n")
+        self.assertEqual(self.probes, [key for key, in rows])
+        self.assertLess(work["pages_read"], 500 * PAGES / 20)
+
+    def test_keys_of_every_kind_with_duplicates_and_nulls(self):
+        numbers = [None if n % 10 == 0 else n * 7919 % 1000 for n in range(3000)]
+
+        def each(convert):
+            return [n if n is None else convert(n) for n in numbers]
+        path = w.write_table(self.tmp / "f", {
+            "i": each(lambda n: (n - 500) << 31), "s": each(lambda n: f"s{n}"), "d": numbers,
+            "ts": numbers, "u": each(lambda n: uuid.UUID(int=n).bytes)}, 1000, 100,
+            {"d": w.DATE, "u": w.UUID, "ts": {8: {1: True, 2: {1: {}}}}})
+        self.open(path)
+        self.open(path, name="outer_table")
+        for key in ("i", "s", "d", "ts", "u"):
+            self.assertEqual([(300 + 2700 * 3, 2700 * 3)], self.rows(
+                f"SELECT count(*), count(t.{key}) FROM outer_table o LEFT JOIN t USING ({key})"))
+
+    def test_a_probe_among_20000_row_groups_opens_one(self):
+        self.open(w.write_table(self.tmp / "f", {"id": range(0, 400_000, 10)}, 2))
+        rows, work = self.measure("SELECT count(*) FROM probe CROSS JOIN t ON id = n / 10 * 10")
+        self.assertEqual(([(500,)], 500 * 19_999), (rows, work["row_groups_pruned"]))
+
+    def test_the_planner_picks_the_cheap_order(self):
+        self.db.execute("CREATE TABLE lookup(n INTEGER PRIMARY KEY, name)")
+        self.assertRegex(self.plan("SELECT * FROM t JOIN probe ON key = n"), "^SCAN probe")
+        self.assertRegex(self.plan("SELECT * FROM lookup JOIN t ON key = n WHERE id < 100"),
+                         "^SCAN t")
+        self.assertNotIn("MULTI-INDEX", self.plan("SELECT * FROM t WHERE key = 1 OR key = 2"))
+
+    def test_top_rows_read_few_pages(self):
+        for sql, expected, most_pages in [
+            ("SELECT id FROM t ORDER BY id DESC LIMIT 2", [ROWS - 1, ROWS - 2], 2),
+            ("SELECT max(key) FROM t", [ROWS - 1], 60),
+            ("SELECT key FROM t ORDER BY key LIMIT 2 OFFSET 1", [1, 2], 12),
+            ("SELECT id FROM t WHERE rowid < 1500 ORDER BY rowid DESC LIMIT 2", [1498, 1497], 1),
+        ]:
+            with self.subTest(sql):
+                rows, work = self.measure(sql)
+                self.assertEqual(expected, [value for value, in rows])
+                self.assertLessEqual(work["pages_read"], most_pages)
+
+    def test_grouping_is_taken_over_only_if_it_fits(self):
+        sql = "SELECT key, sum(id) FROM t GROUP BY key"
+        self.assertNotIn("TEMP B-TREE", self.plan(sql))
+        grouped = self.rows(sql)
+        self.open(self.path, "memory='1MB'")
+        self.assertIn("TEMP B-TREE", self.plan(sql))
+        self.assertEqual(self.rows(sql), grouped)
+
+    def test_a_sort_that_outgrows_the_budget_goes_on_in_rounds(self):
+        self.open(self.path, "memory='4MB'")
+        self.assertNotIn("TEMP B-TREE", self.plan("SELECT digits FROM t ORDER BY digits"))
+        self.assertEqual(sorted(map(str, KEYS)), self.column("SELECT digits FROM t ORDER BY 1"))

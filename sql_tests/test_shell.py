@@ -1,0 +1,21 @@
+"""Runs each shell/NAME.sql in the sqlite3 shell, and compares what it prints with NAME.out."""
+import re
+import unittest
+from pathlib import Path
+
+from support import FIXTURES, run_shell
+
+
+class Shell(unittest.TestCase):
+    maxDiff = None
+
+    def test_scripts_print_what_is_expected(self):
+        scripts = sorted((Path(__file__).parent / "shell").glob("*.sql"))
+        self.assertTrue(scripts)
+        for script in scripts:
+            with self.subTest(script.name):
+                printed = run_shell(script.read_text(), FIXTURES)
+                # Versions of the shell introduce an error differently.
+                printed = re.sub(r"(?m)^(Runtime error|Parse error|Error) near line \d+: ",
+                                 "error: ", printed)
+                self.assertEqual(script.with_suffix(".out").read_text(), printed)

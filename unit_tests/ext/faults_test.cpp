@@ -1,0 +1,151 @@
+// Makes allocations, reads and the starting of threads fail under real queries. The linker sends
+// this program's calls of `operator new` and `pread` to the wrappers below.
+
+#include <pthread.h>
+#include <sqlite3.h>
+#include <sys/types.h>
+
+#include <atomic>
+#include <cerrno>
+#include <optional>
+#include <span>
+#include <thread>
+
+#include "ext/sqlite_parquet_init.h"
+#include "unit_tests/support.h"
+
+namespace {
+
+// How many calls succeed before one fails; negative for all.
+std::atomic<int64_t> allocations_left = -1;
+std::atomic<int64_t> reads_left = -1;
+
+bool is_due(std::atomic<int64_t>& left) { return left >= 0 && left-- == 0; }
+
+}  // namespace
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+extern "C" {
+void* __real__Znwm(size_t bytes);
+ssize_t __real_pread64(int descriptor, void* out, size_t bytes, off_t offset);
+
+void* __wrap__Znwm(size_t bytes) {
+  if (is_due(allocations_left)) throw std::bad_alloc();
+  return __real__Znwm(bytes);
+}
+
+ssize_t __wrap_pread64(int descriptor, void* out, size_t bytes, off_t offset) {
+  if (!is_due(reads_left)) return __real_pread64(descriptor, out, bytes, offset);
+  errno = EIO;
+  return -1;
+}
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace pq::test {
+namespace {
+
+class Database {
+ public:
+  Database() {
+    sqlite3_auto_extension(reinterpret_cast<void (*)()>(sqlite3_parquet_init));
+    sqlite3_open(":memory:", &db_);
+  }
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database() { sqlite3_close(db_); }
+
+  /// A digest of the rows; empty after an error. Allocates nothing that can be made to fail.
+  std::optional<uint64_t> run(const std::string& sql) {
+    uint64_t digest = 0;
+    const auto add_row = [](void* state, int count, char** values, char** /*names*/) {
+      uint64_t& sum = *static_cast<uint64_t*>(state);
+      for (const char* value : std::span(values, static_cast<size_t>(count))) {
+        sum = sum * 31 + std::hash<std::string_view>()(value != nullptr ? value : "NULL");
+      }
+      return 0;
+    };
+    if (sqlite3_exec(db_, sql.c_str(), add_row, &digest, nullptr) != SQLITE_OK) return std::nullopt;
+    return digest;
+  }
+
+  std::string message() const { return sqlite3_errmsg(db_); }
+
+ private:
+  sqlite3* db_ = nullptr;
+};
+
+struct Scenario {
+  std::string create;
+  std::string query;
+};
+
+std::vector<Scenario> scenarios() {
+  const auto over = [](const char* module, const char* name, const char* options) {
+    return concat("CREATE VIRTUAL TABLE IF NOT EXISTS t USING ", module, "('", fixture(name), "'",
+                  options, ")");
+  };
+  const std::string table = over("parquet", "pruning.parquet", ", threads=3");
+  return {
+      {table, "SELECT * FROM t"},  // Enough values for workers to start.
+      {table,
+       "SELECT name FROM t WHERE colour IN ('mauve', 'x') AND scattered < 90 AND name GLOB 'n3*'"},
+      {table,
+       "SELECT b.name FROM t a CROSS JOIN t b ON b.late IS a.late AND b.scattered = a.id WHERE "
+       "a.id < 9"},
+      {table,
+       "SELECT colour, max(name) FROM t GROUP BY 1; SELECT at FROM t ORDER BY scattered LIMIT 3"},
+      {over("parquet", "*nested*", ""),
+       concat("SELECT * FROM t; SELECT * FROM parquet_schema('", fixture("nested.parquet"), "')")},
+      {over("hfile", "deep.hfile", ""), "SELECT * FROM t WHERE key > 'k03'"},
+  };
+}
+
+// Fails each call in turn, with growing strides, until a run gets by without reaching the fault.
+void fail_each(std::atomic<int64_t>& left, std::string_view expected_message) {
+  for (const auto& [create, query] : scenarios()) {
+    const std::string sql = concat(create, ";", query);
+    INFO(sql);
+    const std::optional<uint64_t> right = Database().run(sql);
+    REQUIRE(right);
+    int errors = 0;
+    for (int64_t nth = 0;; nth += 1 + nth / 60) {
+      Database db;
+      left = nth;
+      const std::optional<uint64_t> outcome = db.run(sql);
+      if (left.exchange(-1) >= 0) break;
+      INFO("call ", nth, ": ", db.message());
+      REQUIRE((outcome ? outcome == right : mentions(db.message(), expected_message)));
+      errors += outcome ? 0 : 1;
+      REQUIRE(db.run(sql) == right);
+    }
+    CHECK(errors > 0);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a failed allocation gives an error or the right rows, and the connection goes on") {
+  fail_each(allocations_left, "");
+}
+
+TEST_CASE("a read error gives an error or the right rows, and the connection goes on") {
+  fail_each(reads_left, "cannot read");
+}
+
+TEST_CASE("a query runs when no thread can start") {
+  const Scenario scenario = scenarios()[0];
+  const std::string sql = concat(scenario.create, ";", scenario.query);
+  const std::optional<uint64_t> right = Database().run(sql);
+  pthread_attr_t usual;
+  pthread_attr_t impossible;
+  pthread_getattr_default_np(&usual);
+  pthread_attr_init(&impossible);
+  pthread_attr_setstacksize(&impossible, size_t{1} << 60);
+  pthread_setattr_default_np(&impossible);
+  CHECK_THROWS(std::thread([] {}).join());
+  CHECK((right && Database().run(sql) == right));
+  pthread_setattr_default_np(&usual);
+}
+
+}  // namespace pq::test

@@ -1,0 +1,47 @@
+doctest = dependency('doctest', required: get_option('tests'))
+if not doctest.found()
+  subdir_done()
+endif
+
+test_dependencies = reader_dependencies + sqlite
+test_libraries = [ext_objects, reader_objects]
+
+unit_tests = executable(
+  'unit_tests',
+  files(
+    'access/row_sort_test.cpp',
+    'api/api_test.cpp',
+    'base/base_test.cpp',
+    'codec/codec_test.cpp',
+    'encoding/decoder_test.cpp',
+    'ext/faults_test.cpp',
+    'ext/options_test.cpp',
+    'filter/filter_test.cpp',
+    'fuzz/targets.cpp',
+    'fuzz/targets_test.cpp',
+    'hfile/cursor_test.cpp',
+    'layering_test.cpp',
+    'main.cpp',
+    'scan/read_ahead_test.cpp',
+    'types/types_test.cpp',
+  ),
+  cpp_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  include_directories: root,
+  dependencies: test_dependencies + doctest,
+  link_with: test_libraries,
+  # For ext/faults_test.cpp: operator new, and pread.
+  link_args: ['-Wl,--wrap=_Znwm', '-Wl,--wrap=pread64'],
+  override_options: ['optimization=1'],
+  build_by_default: false,
+)
+test('unit tests', unit_tests, timeout: 600)
+
+executable(
+  'fuzzer',
+  files('fuzz/main.cpp', 'fuzz/targets.cpp'),
+  include_directories: root,
+  dependencies: test_dependencies,
+  link_with: test_libraries,
+  link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
+  build_by_default: get_option('fuzz'),
+)
