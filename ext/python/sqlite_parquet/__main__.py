@@ -1,0 +1,3 @@
+from sqlite_parquet.cli import main
+
+main()

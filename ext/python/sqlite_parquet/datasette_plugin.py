@@ -1,0 +1,83 @@
+"""Serves the configured paths as tables in Datasette, and confines reads to them."""
+import atexit
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+from datasette import hookimpl
+from datasette.database import Database
+from datasette.utils import StartupError
+
+import sqlite_parquet
+from sqlite_parquet.sql import create_table, name_tables, split_glob
+
+
+@dataclass
+class _Table:
+    paths: list[str]
+    options: dict[str, object]
+
+
+def _config(datasette: Any) -> dict[str, Any]:
+    return datasette.plugin_config("sqlite-parquet") or {}
+
+
+def _tables(datasette: Any) -> dict[str, _Table]:
+    config = _config(datasette)
+    named = config.get("tables", {})
+    tables = {}
+    for name, entry in {**name_tables(config.get("paths", []), named), **named}.items():
+        options = dict(entry) if isinstance(entry, dict) else {"path": entry}
+        paths = options.pop("path", None)
+        if not paths:
+            raise StartupError(f"sqlite-parquet: table {name} needs a path")
+        tables[name] = _Table([os.path.abspath(os.path.expanduser(path))
+                               for path in ([paths] if isinstance(paths, str) else paths)], options)
+    return tables
+
+
+@hookimpl
+def startup(datasette: Any) -> None:
+    tables = _tables(datasette)
+    if not tables:
+        return
+    name = _config(datasette).get("database", "parquet")
+    if name in datasette.databases:
+        raise StartupError(f"sqlite-parquet: there is a database {name} already; choose another "
+                           "name with the plugin's database setting")
+    # Datasette lists stored tables only, so they get a database of their own.
+    folder = tempfile.mkdtemp(prefix="sqlite-parquet-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    path = os.path.join(folder, "tables.db")
+    try:
+        with closing(sqlite3.connect(path)) as db:
+            sqlite_parquet.load(db)
+            for table_name, table in tables.items():
+                db.execute(create_table("main", table_name, table.paths, table.options))
+    except sqlite3.Error as error:
+        raise StartupError(f"sqlite-parquet: {error}") from error
+    datasette.add_database(Database(datasette, path=path, is_mutable=True), name=name)
+
+
+@hookimpl
+def prepare_connection(conn: sqlite3.Connection, datasette: Any) -> None:
+    allowed = [str(split_glob(path)[0]) for table in _tables(datasette).values()
+               for path in table.paths] + _config(datasette).get("allow", [])
+    # With nothing configured, visitors get no way to read files.
+    if not allowed:
+        return
+    sqlite_parquet.load(conn)
+    # A file that has gone should fail its own table, not every page. The null device stands for
+    # nothing, since it cannot be read.
+    existing = [path for path in allowed if os.path.exists(os.path.expanduser(path))] or [os.devnull]
+    conn.execute(f"SELECT parquet_restrict({', '.join('?' * len(existing))})", existing)
+    # Otherwise one visitor could narrow the restriction for all who follow.
+    conn.create_function("parquet_restrict", -1, _refuse)
+
+
+def _refuse(*_arguments: object) -> None:
+    raise PermissionError

@@ -1,0 +1,18 @@
+"""Joins a Parquet file with a SQLite table into a DataFrame. Needs the Python package."""
+import sqlite3
+from pathlib import Path
+
+import pandas as pd
+import sqlite_parquet
+
+DATA = Path(__file__).parent / "data"
+
+db = sqlite3.connect(":memory:")
+sqlite_parquet.load(db)
+pd.read_csv(DATA / "zones.csv").to_sql("zones", db, index=False)
+path = str(DATA / "trips.parquet").replace("'", "''")
+db.execute(f"CREATE VIRTUAL TABLE temp.trips USING parquet('{path}')")
+
+print(pd.read_sql("""
+    SELECT z.name, count(*) AS trips FROM trips t JOIN zones z ON z.id = t.zone
+    WHERE t.started_at >= ? GROUP BY z.name""", db, params=("2024-12-01",)))

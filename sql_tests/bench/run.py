@@ -1,0 +1,62 @@
+"""The benchmark. docs/performance.md explains the method."""
+import argparse
+import os
+import re
+import sqlite3
+from pathlib import Path
+
+import duckdb
+import report
+import shapes
+from support import ROOT
+from timing import OtherProcess
+from workload import QUERIES, Workload
+
+
+def describe_setup(old_version):
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return (f"Measured on {len(os.sched_getaffinity(0))} cores of "
+            f"{processor[1] if processor else os.uname().machine}, with SQLite "
+            f"{sqlite3.sqlite_version} and {old_version}, and DuckDB {duckdb.__version__}.")
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("only", nargs="?", default="", help="a regular expression for the names "
+                        f"of queries and cases ({', '.join(c.__name__ for c in shapes.CASES)})")
+    parser.add_argument("--data", type=Path, default=ROOT / "build/bench-data",
+                        help="where to keep the data, which takes 7 GB")
+    parser.add_argument("--quick", action="store_true", help="run only each target's own peer")
+    parser.add_argument("--docs", action="store_true", help="rewrite the figures in docs/")
+    parser.add_argument("--old-python", required=True, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.docs and arguments.quick:
+        parser.error("--docs needs all peers")
+
+    work = Workload(arguments.data.resolve())
+    queries = [query for query in QUERIES if re.search(arguments.only, query)]
+    cases = [case for case in shapes.CASES if re.search(arguments.only, case.__name__)]
+    results, rows = [], []
+    with OtherProcess(arguments.old_python) as old_sqlite:
+        setup = describe_setup(old_sqlite.version)
+        print(f"{setup} Times are in milliseconds.\n\n{report.QUERY_HEADER}", flush=True)
+        for query in queries:
+            results += work.measure(query, old_sqlite, not arguments.quick)
+            print(*map(report.query_row, results[-2:]), sep="\n", flush=True)
+    print(f"\n{report.SHAPE_HEADER}")
+    for case in cases:
+        for description, figures in case(work):
+            rows.append(f"| {description} | {figures} |")
+            print(rows[-1], flush=True)
+
+    # A table is only ever rewritten whole, so that its figures come from one run.
+    if arguments.docs and len(queries) == len(QUERIES):
+        report.draw_chart(results, ROOT / "docs/performance.svg")
+        report.update_docs({"queries": "\n".join([setup, "", report.QUERY_HEADER,
+                                                  *map(report.query_row, results)])})
+    if arguments.docs and cases == shapes.CASES:
+        report.update_docs({"shapes": "\n".join([report.SHAPE_HEADER, *rows])})
+
+
+if __name__ == "__main__":
+    main()

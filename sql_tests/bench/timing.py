@@ -1,0 +1,94 @@
+"""Times SQL in SQLite. As a program, it serves requests in another process or another Python."""
+import json
+import re
+import sqlite3
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from support import connect, literal
+
+RUNS = 5
+
+
+def run_sqlite(sql, source=None, database=":memory:"):
+    """Seconds and rows, on a new connection. `source` is the USING clause of table `lineitem`."""
+    start = time.perf_counter()
+    db = connect(database) if source else sqlite3.connect(database)
+    if source:
+        db.execute(f"CREATE VIRTUAL TABLE temp.lineitem USING {source}")
+    rows = db.execute(sql).fetchall()
+    db.close()
+    return time.perf_counter() - start, rows
+
+
+def run_on(db, sql):
+    start = time.perf_counter()
+    rows = db.execute(sql).fetchall()
+    return time.perf_counter() - start, rows
+
+
+def parquet(path):
+    return f"parquet({literal(path)})"
+
+
+def same_rows(a, b):
+    """Ignores order, each engine's types for dates and decimals, and the rounding of sums."""
+    def normal(value):
+        if value is None or isinstance(value, str):
+            return str(value)
+        return str(value) if hasattr(value, "isoformat") else float(value)
+
+    def close(x, y):
+        return x == y or (isinstance(x, float) and abs(x - y) <= 1e-9 * abs(x))
+    a, b = (sorted([normal(value) for value in row] for row in rows) for rows in (a, b))
+    return len(a) == len(b) and all(close(x, y) for p, q in zip(a, b) for x, y in zip(p, q))
+
+
+def race(engines, only_once=()):
+    """The median seconds of each engine, whose answers must agree. Runs take turns, so that a
+    busy spell of the machine falls on all alike. Those in `only_once` stop if they are slow."""
+    times = {name: [] for name in engines}
+    answer = None
+    for _ in range(RUNS):
+        for name, engine in engines.items():
+            if name in only_once and times[name] and times[name][0] > 2:
+                continue
+            seconds, rows = engine()
+            answer = rows if answer is None else answer
+            if not same_rows(answer, rows):
+                raise AssertionError(f"{name} gave {rows!r:.200}, not {answer!r:.200}")
+            times[name].append(seconds)
+    return {name: statistics.median(runs) for name, runs in times.items()}
+
+
+def peak_megabytes():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+class OtherProcess:
+    def __init__(self, python=sys.executable):
+        self.process = subprocess.Popen([python, __file__], stdin=subprocess.PIPE,
+                                        stdout=subprocess.PIPE, text=True)
+        self.version = self.process.stdout.readline().strip()
+        self.added_megabytes = 0
+
+    def run_sqlite(self, *arguments):
+        print(json.dumps([*map(str, arguments)]), file=self.process.stdin, flush=True)
+        seconds, rows, self.added_megabytes = json.loads(self.process.stdout.readline())
+        return seconds, rows
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.process.communicate()
+
+
+if __name__ == "__main__":
+    print(sqlite3.sqlite_version, flush=True)
+    idle = peak_megabytes()
+    for line in sys.stdin:
+        print(json.dumps([*run_sqlite(*json.loads(line)), peak_megabytes() - idle]), flush=True)

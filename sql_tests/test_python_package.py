@@ -1,0 +1,97 @@
+import json
+import re
+import sqlite3
+import subprocess
+import sys
+import urllib.error
+import urllib.parse
+import urllib.request
+
+from support import FIXTURES, SAMPLES, Case
+from support.hosts import needs, stage_package
+
+DATA = SAMPLES / "data"
+
+
+class PythonPackage(Case):
+    def setUp(self):
+        super().setUp()
+        self.environment = stage_package(self.tmp / 'site "packages')
+
+    def python(self, *arguments, input=""):
+        result = subprocess.run([sys.executable, *map(str, arguments)], env=self.environment,
+                                input=input, capture_output=True, text=True, timeout=60)
+        return result.returncode, result.stdout + result.stderr
+
+    def test_a_python_without_extension_loading_is_told_what_to_do(self):
+        self.assertIn("--enable-loadable-sqlite-extensions",
+                      self.python("-c", "import sqlite_parquet; sqlite_parquet.load(object())")[1])
+
+    def test_the_command_names_a_table_after_each_argument(self):
+        odd = self.tmp / "2024 it's.snappy.parquet"
+        odd.write_bytes((DATA / "events.parquet").read_bytes())
+        with sqlite3.connect(self.tmp / "app.db") as app:
+            app.execute("CREATE TABLE trips AS SELECT 3 AS zone")
+        app.close()
+        command = ["-m", "sqlite_parquet", DATA / "trips.parquet", DATA / "lake/*/*", odd,
+                   "--db", self.tmp / "app.db"]
+        sql = ("-- a comment\nSELECT DISTINCT zone, (SELECT max(month) FROM lake), "
+               "(SELECT count(*) FROM t_2024_it_s) FROM trips JOIN trips_2 USING (zone);\n")
+        self.assertEqual((0, "3|3|2\n"), self.python(*command, "-c", sql))
+        self.assertEqual((0, "3|3|2\n"), self.python(*command, input=sql))
+
+    def test_the_command_fails_on_a_missing_file(self):
+        for more in ([], ["-c", "SELECT 'reached'"]):
+            code, printed = self.python("-m", "sqlite_parquet", "absent.parquet", *more)
+            self.assertEqual(1, code)
+            self.assertIn("no such file", printed)
+            self.assertNotIn("reached", printed)
+
+    @needs("sqlite_utils")
+    def test_sqlite_utils(self):
+        self.assertEqual((0, '[{"rows": 1200}]\n'), self.python(
+            "-m", "sqlite_utils", "memory", f"SELECT rows FROM parquet_files('{DATA}/trips.*')"))
+
+    def serve(self, config):
+        """Starts Datasette on loopback, and returns a function that gets JSON from it."""
+        (self.tmp / "metadata.json").write_text(json.dumps({"plugins": {"sqlite-parquet": config}}))
+        server = subprocess.Popen(
+            [sys.executable, "-m", "datasette", "-h", "127.0.0.1", "-p", "0", "-m",
+             self.tmp / "metadata.json", "--setting", "facet_time_limit_ms", "5000"],
+            env=self.environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        self.addCleanup(server.communicate)
+        self.addCleanup(server.terminate)
+        address = next(match[0] for line in server.stderr
+                       if (match := re.search(r"http://127\.0\.0\.1:\d+", line)))
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+        def get(path, **query):
+            try:
+                response = opener.open(f"{address}{path}?{urllib.parse.urlencode(query)}")
+            except urllib.error.HTTPError as error:
+                response = error
+            with response:
+                return json.load(response)
+        return get
+
+    @needs("datasette")
+    def test_datasette(self):
+        get = self.serve({"paths": [str(DATA / "lake")],
+                          "tables": {"rides": {"path": str(DATA / "trips.parquet"),
+                                               "decimals": "text"}}})
+        self.assertEqual(["lake", "rides"],
+                         sorted(table["name"] for table in get("/parquet.json")["tables"]))
+        page = get("/parquet/rides.json", id__gt=1000, _facet="zone", _size=150)
+        self.assertEqual(200, page["filtered_table_rows_count"])
+        self.assertEqual(200, sum(f["count"] for f in page["facet_results"]["zone"]["results"]))
+        following = get("/parquet/rides.json", id__gt=1000, _size=150, _next=page["next"])
+        self.assertEqual(list(range(1151, 1201)), [row[1] for row in following["rows"]])
+        for path in (FIXTURES, DATA / "events.parquet"):
+            self.assertIn("outside the folders", get(
+                "/parquet.json", sql=f"select * from parquet_files('{path}')")["error"])
+        self.assertFalse(get("/parquet.json", sql="select parquet_restrict('/dev')")["ok"])
+
+    @needs("datasette")
+    def test_datasette_with_nothing_configured_reads_no_file(self):
+        self.assertIn("no such table", self.serve({})(
+            "/_memory.json", sql=f"select * from parquet_files('{DATA}')")["error"])
