@@ -26,9 +26,12 @@ std::string take_quoted(std::string_view& text) {
   const char mark = text[0];
   std::string out;
   for (size_t at = 1; at < text.size(); ++at) {
-    if (text[at] == mark && (++at == text.size() || text[at] != mark)) {
-      text = trim(text.substr(at));
-      return out;
+    if (text[at] == mark) {
+      ++at;
+      if (at == text.size() || text[at] != mark) {
+        text = trim(text.substr(at));
+        return out;
+      }
     }
     out += text[at];
   }

@@ -69,6 +69,7 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
   const uint64_t offset = count_argument(arguments, plan_.offset_argument).value_or(0);
   if (const auto limit = count_argument(arguments, plan_.limit_argument))
     query.limit = *limit + offset;
+  if (!plan_.enforces_offset) query.offset = offset;
   uint64_t unskipped = plan_.enforces_offset ? offset : 0;
   if (unskipped != 0) unskipped = access_->skip_by_position(query, unskipped);
   if (role == ScanRole::first_of_write) access_->rehearse(query, table().connection().interrupt());

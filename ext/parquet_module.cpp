@@ -15,10 +15,12 @@ std::string declaration(sqlite3* db, const Dataset& dataset) {
     fail(ErrorKind::limit, quote(dataset.options().paths[0]), ": ", columns.size() - 2,
          " columns exceed SQLite's limit of ", limit, "; choose some with columns='a,b'");
   }
+  // `SELECT *` needs a column, which a file may lack.
+  const bool hides = !columns[0].is_hidden();
   std::string sql = "CREATE TABLE x(";
   for (size_t i = 0; i < std::min(columns.size(), limit); ++i) {
     sql += concat(i == 0 ? "" : ", ", quote_identifier(columns[i].name), " ",
-                  declared_type(columns[i].type), columns[i].is_hidden() ? " HIDDEN" : "");
+                  declared_type(columns[i].type), hides && columns[i].is_hidden() ? " HIDDEN" : "");
   }
   return sql + ")";
 }

@@ -55,8 +55,8 @@ std::vector<std::string> substrings_of(std::string_view pattern, std::string_vie
     if (length != 0) parts.push_back(ascii_lower(pattern.substr(0, std::min<size_t>(length, 256))));
     pattern.remove_prefix(std::min(length + 1, pattern.size()));
   }
-  std::stable_sort(parts.begin(), parts.end(),
-                   [](const std::string& a, const std::string& b) { return a.size() > b.size(); });
+  std::sort(parts.begin(), parts.end(),
+            [](const std::string& a, const std::string& b) { return a.size() > b.size(); });
   parts.resize(std::min<size_t>(parts.size(), 4));
   return parts;
 }

@@ -33,16 +33,17 @@ def cents_by_zone(module: str, path: str, row_groups: str) -> dict[int, int]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(usage=__doc__)
-    parser.add_argument("module", type=os.path.abspath)
-    parser.add_argument("path", type=os.path.abspath)
+    parser.add_argument("module")
+    parser.add_argument("path")
     parser.add_argument("--bytes", type=int, help="the most in one split")
     parser.add_argument("--dask", nargs="?", const="local", metavar="ADDRESS")
     arguments = parser.parse_args()
 
-    with closing(connect(arguments.module)) as db:
+    module, path = os.path.abspath(arguments.module), os.path.abspath(arguments.path)
+    with closing(connect(module)) as db:
         splits = [row_groups for row_groups, in db.execute(
-            "SELECT row_groups FROM parquet_splits(?, ?)", (arguments.path, arguments.bytes))]
-    work = partial(cents_by_zone, arguments.module, arguments.path)
+            "SELECT row_groups FROM parquet_splits(?, ?)", (path, arguments.bytes))]
+    work = partial(cents_by_zone, module, path)
     if arguments.dask:
         from distributed import Client
         with (Client(host="127.0.0.1", dashboard_address=None) if arguments.dask == "local"

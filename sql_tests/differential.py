@@ -38,7 +38,7 @@ def write_generated_files(folder):
         def some(*choices):
             return [rng.choice([None, *choices]) for _ in range(20)]
         columns = {"k": list(range(number * 20, number * 20 + 20)),
-                   "V" if number % 2 else "v": some(1, 5, 2**53 + 1) if number % 2 else some(.5, 5.),
+                   "vV"[number % 2]: some(1, 5, 2**53 + 1) if number % 2 else some(0.5, 5.0),
                    "m": [some(5, 7), some("5", "a", "05"), some(2.5), some(b"a")][number % 4],
                    "ts": [1704067200 * (1000 if number % 3 else 10**6)] * 20}
         if number % 3:
@@ -54,8 +54,8 @@ def write_generated_files(folder):
         "r": [rng.randrange(40) / 4 for _ in range(count)],
         "t": [f"{rng.choice('aAb5')}{rng.randrange(500)}" for _ in range(count)],
     }, 3000, 400)
-    keys = sorted(key.encode() for key in ["", "05", "5", "5.0", "A", "a", "a ", "ab", "é", "10"] * 3
-                  + [f"key{n:04}" for n in range(0, 99, 2)])
+    keys = sorted(map(str.encode, ["", "05", "5", "5.0", "A", "a", "a ", "ab", "é", "10"] * 3
+                      + [f"key{n:04}" for n in range(0, 99, 2)]))
     hfile_writer.write(folder / "keys.hfile", [(key, key[:1]) for key in keys], 2, 3)
 
 

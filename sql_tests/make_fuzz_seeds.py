@@ -15,8 +15,8 @@ def write_shredded_variant(path):
                       repetition=w.REQUIRED)
     items = w.group("typed_value", w.group("list", element, repetition=w.REPEATED), logical=w.LIST)
     fields = w.group("typed_value", w.group("b", *pair(items), repetition=w.REQUIRED))
-    w.write(path, [w.group("v", w.leaf("metadata", w.BYTE_ARRAY), *pair(fields),
-                           logical=w.VARIANT)], [(1, [
+    variant = w.group("v", w.leaf("metadata", w.BYTE_ARRAY), *pair(fields), logical=w.VARIANT)
+    w.write(path, [variant], [(1, [
         w.chunk(w.BYTE_ARRAY, [b"\x01\x02\x00\x01\x02ab"], [1]),
         w.chunk(w.BYTE_ARRAY, [b"\x02\x01\x00\x00\x01\x04"], [2]), w.chunk(w.BYTE_ARRAY, [], [2]),
         w.chunk(w.BYTE_ARRAY, [b"\x00"], [4, 5], [0, 1]), w.chunk(w.INT32, [1], [5, 4], [0, 1])])])
@@ -37,12 +37,14 @@ def main(root):
     deltas = b"\x80\x01\x04\x21\x02\x00\x01\x00\x00\x00" + bytes(4)
     alp = b"\0\0\3\x08\0\0\0\4\0\0\0\2\0\1\0" + bytes(8) + b"\1\x55\1\0" + bytes(8)
     for encoding, kind, body in [(0, 6, b"\1\0\0\0a" * 9), (3, 0, b"\2\0\0\0\x20\1"),
-                                 (5, 2, deltas), (6, 6, deltas + bytes(40)), (8, 1, b"\3\x55\x20\1"),
+                                 (5, 2, deltas), (6, 6, deltas + bytes(40)),
+                                 (8, 1, b"\3\x55\x20\1"),
                                  (7, 6, deltas * 2 + bytes(40)), (9, 5, bytes(64)), (10, 5, alp)]:
         seed("page", str(encoding), bytes([encoding, kind, 1, 0]) + body)
     seed("variant", "object", b"\5\1\1\0\1k\2\1\0\0\6\3\1\0\2\x0c\7")
-    seed("options", "all", b"'a*[b-c]%_/k=%2F'\nrow_groups='1:2,5:'\ncolumns='\"a\",b'\nmemory=1MB\n"
-         b"timestamps=ms\ndecimals=text\nbinary=text\nstructs=columns\nhive=off\nthreads=2")
+    seed("options", "all", b"'a*[b-c]%_/k=%2F'\nrow_groups='1:2,5:'\ncolumns='\"a\",b'\n"
+         b"memory=1MB\ntimestamps=ms\ndecimals=text\nbinary=text\n"
+         b"structs=columns\nhive=off\nthreads=2")
     for path in FIXTURES.glob("*.hfile"):
         shutil.copy(path, seed("hfile", path.name))
     # Without checksums, mutations reach the parsers behind them.

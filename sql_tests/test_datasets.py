@@ -34,7 +34,8 @@ class Datasets(Case):
             ("**/[a-b][0-9].*", ["a1.parquet", "x/b2.parquet"]), ("x/y*", ["x/y/é3.parquet"]),
         ]:
             self.assertEqual(expected, self.files(pattern))
-        self.assertEqual(["a1.parquet", "x/b2.parquet"], self.files("x/b*", "a1*", "./x/b2.parquet"))
+        self.assertEqual(["a1.parquet", "x/b2.parquet"],
+                         self.files("x/b*", "a1*", "./x/b2.parquet"))
 
     def test_links_neither_loop_nor_repeat_rows(self):
         self.write("lake/v=2/a.parquet")

@@ -60,8 +60,9 @@ class Faults(Case):
             self.assertEqual(TOTAL, self.one("SELECT sum(n) FROM t"))
 
     def test_a_failed_import_leaves_the_table_as_it_was(self):
+        first_group = self.one("SELECT bytes FROM parquet_splits(?, 1) LIMIT 1", str(self.path))
         with self.path.open("r+b") as file:
-            file.seek(4 + self.one("SELECT bytes FROM parquet_splits(?, 1) LIMIT 1", str(self.path)))
+            file.seek(4 + first_group)
             file.write(b"\xff" * 8)
         self.db.executescript("CREATE TABLE mine(n); BEGIN; INSERT INTO mine VALUES ('kept');")
         with self.fails("row group 1", "damaged"):

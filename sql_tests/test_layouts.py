@@ -109,6 +109,19 @@ class Layouts(Case):
         page = w.page(w.plain(w.INT32, [1]), 1, header={50: b"x" * 70000})
         self.assertEqual([1], self.read(w.leaf("x", w.INT32), 1, w.Chunk(w.INT32, page, 1)))
 
+    def test_a_file_with_no_columns_and_a_column_of_nulls_with_no_length(self):
+        self.open(w.write(self.tmp / "f", [], []))
+        self.assertEqual([], self.rows("SELECT * FROM t"))
+        self.assertEqual([None], self.read(w.leaf("x", w.FIXED, w.OPTIONAL), 1,
+                                           w.chunk(w.FIXED, [], [0])))
+
+    def test_an_offset_index_whose_sizes_leave_out_the_headers(self):
+        page = w.chunk(w.INT32, [5]).pages
+        index = w.thrift({1: [{1: w.Long(4), 2: 4, 3: w.Long(0)}]})
+        self.assertEqual([5], self.read(w.leaf("x", w.INT32), 1, w.Chunk(
+            w.INT32, page + index, 1, {7: w.Long(len(page))},
+            {4: w.Long(4 + len(page)), 5: len(index)})))
+
     def test_bit_packed_levels(self):
         page = w.page(b"\xa0" + w.plain(w.INT32, [1, 3]), 3, data={3: 4})
         self.assertEqual([1, None, 3], self.read(w.leaf("x", w.INT32, w.OPTIONAL), 3,
@@ -165,6 +178,28 @@ class LyingStatistics(Case):
             self.open(w.write(self.tmp / "f", [w.leaf("x", kind, w.OPTIONAL, logical)],
                               [(1, [w.chunk(kind, [value], [1], metadata={12: statistics})])]))
             self.assertEqual([value], self.column("SELECT x FROM t WHERE x = ?", value))
+
+    def test_faults_of_particular_writers(self):
+        millis = {8: {1: False, 2: {1: {}}}}
+        for writer, kind, logical, values, claimed in [
+            ("hyparquet", w.BYTE_ARRAY, w.STRING, ["x" * 20], ["x" * 16]),
+            ("Parquet.Net version 4.25.0", w.INT64, millis, [8 * 3600_000], [0]),
+            ("parquet-cpp-arrow version 4.0.1", w.BYTE_ARRAY, w.STRING, [], ["a"]),
+        ]:
+            lie = w.chunk(kind, values, [len(values)],
+                          metadata={2: [0, 2], 12: w.statistics(kind, claimed)})
+            self.open(w.write(self.tmp / "f", [w.leaf("x", kind, w.OPTIONAL, logical)],
+                              [(1, [lie])], {6: writer}))
+            self.assertEqual(1, self.one("SELECT count(*) FROM t WHERE x IS ?",
+                                         self.one("SELECT x FROM t")))
+
+    def test_a_bloom_filter_of_doubtful_size_is_ignored(self):
+        empty_filter = w.thrift({1: 32, 2: {1: {}}, 3: {1: {}}, 4: {1: {}}}) + bytes(32)
+        page = w.chunk(w.INT32, [5]).pages
+        for length, rows in [(len(empty_filter), 0), (len(empty_filter) + 32, 1)]:
+            self.open(w.write(self.tmp / "f", [w.leaf("x", w.INT32)], [(1, [w.Chunk(
+                w.INT32, page + empty_filter, 1, {14: w.Long(4 + len(page)), 15: length})])]))
+            self.assertEqual(rows, self.one("SELECT count(*) FROM t WHERE x = 5"))
 
     def test_statistics_off_survives_a_plain_lie(self):
         lie = w.chunk(w.INT32, [5], metadata={12: w.statistics(w.INT32, [1])})

@@ -96,7 +96,6 @@ class Pruning(Case):
         self.open("pruning.parquet")
         self.assertEqual(1, self.measure("SELECT id FROM t LIMIT 10")[1]["pages_read"])
 
-    @since(3, 46, 1)
     def test_offset_skips_pages(self):
         self.open("pruning.parquet")
         rows, work = self.measure("SELECT id FROM t LIMIT 2 OFFSET 3500")

@@ -12,6 +12,8 @@ constexpr uint64_t max_probed_rows = 256 * 1024;
 constexpr uint64_t max_probed_groups = 32;
 constexpr uint64_t max_key_combinations = 1024;
 constexpr size_t max_histories = 256;
+// Separate statements are a pattern only after this many; a join is one at its second probe.
+constexpr uint64_t statements_in_a_pattern = 4;
 
 size_t key_count(const Predicate& predicate) {
   if (!predicate.numeric_keys.empty()) return predicate.numeric_keys.size();
@@ -168,7 +170,7 @@ std::optional<Ranges> Lookup::narrow_to_pages(const Query& query, uint64_t& effo
 
 bool Lookup::is_recurring(Query& query) {
   const History& history = history_of(query.filters);
-  return history.queries >= 8 && is_lookup(history, query);
+  return history.queries >= statements_in_a_pattern && is_lookup(history, query);
 }
 
 bool Lookup::is_lookup(const History& history, const Query& query) {
@@ -177,8 +179,9 @@ bool Lookup::is_lookup(const History& history, const Query& query) {
 
 Lookup::Outcome Lookup::open(Query& query, const Interrupt& interrupt) {
   History& history = history_of(query.filters);
-  build_index_if_due(history, interrupt);
-  const bool has_precedent = history.queries++ != 0;
+  const bool has_precedent = history.queries >= statements_in_a_pattern;
+  if (query.is_repeated || has_precedent) build_index_if_due(history, interrupt);
+  ++history.queries;
   if (history.chains || history.signatures) {
     if (auto source = probe_index(history, query, interrupt)) return {std::move(source), nullptr};
   }

@@ -13,7 +13,7 @@ namespace pq {
 
 /// Serves queries that come again and again with other values, as a join's probes do.
 ///
-/// The first of a kind is left to a scan. Later ones search cached blocks if statistics narrow
+/// The first of a kind are left to a scan. Later ones search cached blocks if statistics narrow
 /// them enough, and use an index once their total effort has reached that of building it.
 /// Not thread-safe; its arguments must outlive it, and it its sources.
 class Lookup {

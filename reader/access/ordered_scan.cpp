@@ -76,6 +76,7 @@ bool OrderedScan::next(Batch& batch) {
     batch.reset();
     reservation_.resize(0);
     if (is_last_round_) return false;
+    interrupt_.check();
     start_round();
   }
   return true;

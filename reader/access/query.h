@@ -29,6 +29,7 @@ struct Query {
   std::vector<size_t> columns;           ///< Probably read.
   std::vector<size_t> possible_columns;  ///< Perhaps read.
   std::optional<uint64_t> limit;         ///< How many rows will probably be read.
+  uint64_t offset = 0;                   ///< How many of those will probably be passed over unseen.
   bool reads_every_row = false;
   bool is_repeated = false;  ///< Whether this is the inner loop of something.
 

@@ -27,7 +27,8 @@ struct Slice {
 /// The values of one column for some rows, either flat or as codes into a flat dictionary.
 ///
 /// A flat row is one word: an integer, a real's bits (NaN means NULL) or a `Slice`. A NULL row's
-/// word is 0. Bytes added through `append` are followed by a NUL, as those of decoders are not.
+/// word is 0 or an empty slice. Bytes added through `append` are followed by a NUL, as those of
+/// decoders are not.
 struct Vector {
   Kind kind = Kind::null;  ///< Of every row that is not NULL, or `mixed`.
   Buffer<int64_t> words;
@@ -84,7 +85,7 @@ struct Vector {
     const Kind row_kind = kind_at(row);
     if (has_bytes(row_kind)) return {row_kind, 0, bytes_at(row)};
     if (row_kind == Kind::real) return Value::real(std::bit_cast<double>(words[row]));
-    return {row_kind, words[row], {}};
+    return row_kind == Kind::integer ? Value::integer(words[row]) : Value();
   }
 
   void adopt_bytes(const char* source, size_t added);

@@ -17,9 +17,6 @@ Chunk::Chunk(const ChunkSource& source)
          quote(metadata_.file_path), "; open that one");
   }
   if (metadata_.type != type.physical.type) corrupt("the chunk's type is not the schema's");
-  if (type.physical.type == PhysicalType::fixed_len_byte_array && type.physical.length == 0) {
-    corrupt("a fixed-length type has no length");
-  }
   if (type.meaning == Meaning::decimal && type.logical.scale > max_decimal_digits) {
     fail(ErrorKind::limit, "a decimal exceeds the limit of ", max_decimal_digits, " digits");
   }

@@ -14,10 +14,9 @@ Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry) {
   page.header = parse_page_header(view(raw));
   page.header.statistics = {};
   const PageHeader& header = page.header;
-  // Some offset indexes leave the header out of a page's size.
   if (header.header_bytes + header.compressed_bytes > raw.size()) {
-    source.read(entry.offset, static_cast<int64_t>(header.header_bytes + header.compressed_bytes),
-                raw);
+    corrupt("the offset index cuts short the page at offset ", entry.offset,
+            "; statistics=off reads without it");
   }
   const std::string_view stored = view(raw).substr(header.header_bytes, header.compressed_bytes);
   if (header.crc && crc32(stored) != *header.crc) {

@@ -40,13 +40,15 @@ void PageDirectory::load_offset_index(const Extent& extent) {
     const Range rows = {
         static_cast<uint64_t>(at.first_row),
         is_last ? source_.rows() : static_cast<uint64_t>(locations[i + 1].first_row)};
-    if (at.offset < earliest || at.bytes == 0 || at.bytes > data_end - at.offset ||
-        rows.begin >= rows.end) {
+    // A gap means that the sizes leave out the headers, as some writers' do.
+    if (at.offset < earliest || (i != 0 && at.offset != earliest) || at.bytes == 0 ||
+        at.bytes > data_end - at.offset || rows.begin >= rows.end) {
       return;
     }
     pages.push_back({i, at.offset, at.bytes, rows});
     earliest = at.offset + at.bytes;
   }
+  if (earliest < recorded_end_) return;
   pages_ = std::move(pages);
   has_offset_index_ = true;
   if (pages_[0].offset > start_) dictionary_ = PageEntry{0, start_, pages_[0].offset - start_, {}};

@@ -39,6 +39,9 @@ void Decoder::pick(std::span<const uint32_t> indexes, size_t total, Vector& out)
 
 std::unique_ptr<Decoder> make_decoder(Encoding encoding, Physical physical,
                                       std::string_view bytes) {
+  if (physical.type == PhysicalType::fixed_len_byte_array && physical.length == 0) {
+    corrupt("a fixed-length type has no length");
+  }
   std::unique_ptr<Decoder> decoder;
   switch (encoding) {
     case Encoding::plain:

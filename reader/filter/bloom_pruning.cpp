@@ -92,7 +92,8 @@ std::optional<Hashes> hash_matches(const Matcher& matcher) {
   return hashes;
 }
 
-bool contains_none(const ChunkSource& source, int64_t offset, const Hashes& hashes) {
+bool contains_none(const ChunkSource& source, const Extent& extent, const Hashes& hashes) {
+  const int64_t offset = extent.offset;
   constexpr int64_t max_header_bytes = 64;
   constexpr auto block_bytes = static_cast<int64_t>(BloomFilterLayout::block_bytes);
   Buffer<char> bytes;
@@ -101,6 +102,9 @@ bool contains_none(const ChunkSource& source, int64_t offset, const Hashes& hash
               bytes);
   const std::optional<BloomFilterLayout> layout = parse_bloom_filter_header(view(bytes));
   if (!layout) return false;
+  // With the wrong number of blocks, every probe would look in the wrong one.
+  const size_t length = layout->header_bytes + layout->block_count * BloomFilterLayout::block_bytes;
+  if (extent.length != 0 && !std::cmp_equal(extent.length, length)) return false;
   const int64_t blocks = offset + static_cast<int64_t>(layout->header_bytes);
   return std::none_of(hashes.begin(), hashes.end(), [&](uint64_t hash) {
     source.read(blocks + static_cast<int64_t>(layout->block_offset(hash)), block_bytes, bytes);
@@ -115,7 +119,7 @@ bool bloom_filter_excludes(const Chunk& chunk, const Matcher& matcher) {
   if (!extent.present()) return false;
   const std::optional<Hashes> hashes = hash_matches(matcher);
   try {
-    return hashes && contains_none(chunk.source(), extent.offset, *hashes);
+    return hashes && contains_none(chunk.source(), extent, *hashes);
   } catch (const Error& error) {
     // A filter that makes no sense proves nothing.
     if (error.kind() != ErrorKind::corrupt) throw;

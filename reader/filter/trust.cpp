@@ -8,19 +8,21 @@
 namespace pq {
 namespace {
 
-// Polars puts no version in `created_by`, so its faults are assumed of every release.
-bool is_polars(const ChunkSource& source) {
-  return source.file->footer().created_by().starts_with("Polars");
+bool is_written_by(const ChunkSource& source, std::string_view writer) {
+  return source.file->footer().created_by().starts_with(writer);
 }
 
-bool is_parquet_cpp_before_4(const ChunkSource& source) {
+// Polars puts no version in `created_by`, so its faults are assumed of every release.
+bool is_polars(const ChunkSource& source) { return is_written_by(source, "Polars"); }
+
+bool is_parquet_cpp_before(int major_version, const ChunkSource& source) {
   constexpr std::string_view prefix = "parquet-cpp";
   constexpr std::string_view label = " version ";
   std::string_view writer = source.file->footer().created_by();
   const size_t at = writer.find(label);
   if (!writer.starts_with(prefix) || at == std::string_view::npos) return false;
   writer.remove_prefix(at + label.size());
-  return parse_integer(writer.substr(0, writer.find('.'))).value_or(0) < 4;
+  return parse_integer(writer.substr(0, writer.find('.'))).value_or(0) < major_version;
 }
 
 bool is_number_type(const LeafType& type) {
@@ -45,14 +47,28 @@ bool has_defined_order(const ChunkSource& source) {
   return type.meaning != Meaning::opaque || annotation == Annotation::bson;
 }
 
-bool writer_bounds_are_sound(const ChunkSource& source, const ColumnChunk& chunk) {
+// For Arrow's dictionary arrays, parquet-cpp counted the dictionary's NULLs, not the rows'.
+bool may_omit_nulls(const ChunkSource& source, const ColumnChunk& chunk) {
+  return chunk.type == PhysicalType::byte_array && chunk.lists_dictionary() &&
+         is_parquet_cpp_before(6, source);
+}
+
+bool writer_bounds_are_sound(const ChunkSource& source, const ColumnChunk& chunk,
+                             std::string_view max) {
   const LeafType& type = source.leaf->type;
   // Both misorder decimals of either sign that are stored as bytes.
   if (type.meaning == Meaning::decimal && !is_number_type(type)) {
-    if (is_polars(source) || is_parquet_cpp_before_4(source)) return false;
+    if (is_polars(source) || is_parquet_cpp_before(4, source)) return false;
+  }
+  // It cuts a bound at 16 bytes without rounding the upper one up, and bounds a UUID by its text.
+  if (max.size() >= 16 && is_written_by(source, "hyparquet")) return false;
+  // It shifts the bounds of local times to UTC, and not the values.
+  if ((type.meaning == Meaning::timestamp || type.meaning == Meaning::date) &&
+      is_written_by(source, "Parquet.Net")) {
+    return false;
   }
   // The bounds of ordered categories follow the order of the categories.
-  return !source.file->footer().created_by().starts_with("fastparquet") ||
+  return !is_written_by(source, "fastparquet") ||
          (!chunk.lists_dictionary() && chunk.dictionary_page_offset <= 0);
 }
 
@@ -124,7 +140,8 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
   if (type.meaning == Meaning::null) return Zone::of_constant({});
   Zone zone;
   // NaN is NULL in SQLite, but null_count leaves it out.
-  zone.may_have_nulls = (source.leaf->definition_level != 0 && statistics.null_count != 0) ||
+  zone.may_have_nulls = (source.leaf->definition_level != 0 &&
+                         (statistics.null_count != 0 || may_omit_nulls(source, chunk))) ||
                         (type.stored_kind() == Kind::real && statistics.nan_count != 0);
   // Polars multiplies some null counts by the number of pages, so bounds overrule a count.
   const bool has_any_bound =
@@ -141,7 +158,7 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
     max = statistics.deprecated_max;
   }
   if (!min || !max || type.meaning == Meaning::interval || !has_defined_order(source) ||
-      !writer_bounds_are_sound(source, chunk) || type.logical.scale > max_decimal_digits) {
+      !writer_bounds_are_sound(source, chunk, *max) || type.logical.scale > max_decimal_digits) {
     return zone;
   }
   const Value low = stored_bound(*min, type);
@@ -194,7 +211,7 @@ std::optional<int64_t> Trust::null_count(const ChunkSource& source, const Column
   const LeafType& type = source.leaf->type;
   if (source.leaf->definition_level == 0) return 0;
   if (!statistics.null_count || *statistics.null_count < 0 ||
-      *statistics.null_count > chunk.num_values) {
+      *statistics.null_count > chunk.num_values || may_omit_nulls(source, chunk)) {
     return std::nullopt;
   }
   const bool may_be_multiplied =

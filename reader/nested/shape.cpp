@@ -76,8 +76,8 @@ Shape typed_value_shape(const Field& typed) {
   if (typed.is_struct()) {
     // A variant's fields come in order of name, shredded or not.
     std::vector<const Field*> fields = typed.children;
-    std::stable_sort(fields.begin(), fields.end(),
-                     [](const Field* a, const Field* b) { return a->name < b->name; });
+    std::sort(fields.begin(), fields.end(),
+              [](const Field* a, const Field* b) { return a->name < b->name; });
     Shape object = make(Form::object, typed);
     for (const Field* field : fields) {
       object.children.push_back(keyed(shredded_shape(*field), field->name));

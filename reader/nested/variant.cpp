@@ -155,9 +155,7 @@ std::vector<VariantField> VariantValue::fields_of(std::string_view object) const
     fields.push_back({metadata_.name(ids.little_endian(id_width)), elements.next()});
   }
   const auto by_name = [](const VariantField& a, const VariantField& b) { return a.name < b.name; };
-  if (!std::is_sorted(fields.begin(), fields.end(), by_name)) {
-    std::stable_sort(fields.begin(), fields.end(), by_name);
-  }
+  std::sort(fields.begin(), fields.end(), by_name);
   return fields;
 }
 

@@ -91,7 +91,7 @@ def memory(work):
                         ("6 million rows, zstd", work.file("zstd")),
                         ("6 million rows, written by DuckDB", duckdb_file(work)),
                         ("60 million rows, snappy", tenfold(work, "tenfold", None)),
-                        ("60 million rows in one row group", tenfold(work, "one-group", 6 * 10**7))]:
+                        ("60 million rows in one group", tenfold(work, "one-group", 6 * 10**7))]:
         with OtherProcess() as process:
             seconds, _ = process.run_sqlite(QUERIES["scan_all_columns"], parquet(path))
         yield (f"`scan_all_columns`, {label}, one run",
@@ -160,10 +160,11 @@ def hfile(work):
                 db.executemany(f"INSERT INTO {name} VALUES (?)", listed)
         db.close()
     database = made(work.folder / "pairs.db", write_database)
+    source = f"hfile({literal(path)})"
     for order in ("ascending", "random"):
         sql = f"SELECT sum(length(value)) FROM {order} CROSS JOIN {{}} ON key = wanted"
         times = race({
-            "ours": partial(run_sqlite, sql.format("lineitem"), f"hfile({literal(path)})", database),
+            "ours": partial(run_sqlite, sql.format("lineitem"), source, database),
             "native": partial(run_sqlite, sql.format('"indexed"'), None, database)})
         yield (f"HFile look-ups of {order} keys, among a million",
                f"{0.2 / times['ours']:.2f} million a second; an indexed table "

@@ -33,13 +33,13 @@ TEST_CASE("rows sort as a stable sort by comparison would sort them") {
       for (SortKey& key : keys) key = {random() % column_count, random() % 2 == 0};
       std::vector<uint32_t> expected(rows);
       std::iota(expected.begin(), expected.end(), 0);
-      std::stable_sort(expected.begin(), expected.end(), [&](uint32_t a, uint32_t b) {
+      std::sort(expected.begin(), expected.end(), [&](uint32_t a, uint32_t b) {
         for (const SortKey& key : keys) {
           const int order =
               compare(batch.columns[key.column].at(a), batch.columns[key.column].at(b));
           if (order != 0) return (order < 0) != key.descending;
         }
-        return false;
+        return a < b;
       });
       const Buffer<uint32_t> order = sort_rows(store, keys, {});
       REQUIRE(std::equal(expected.begin(), expected.end(), order.begin(), order.end()));

@@ -56,6 +56,16 @@ TEST_CASE("a vector holds values of mixed kinds") {
   for (size_t row = 0; row < values.size(); ++row) CHECK(compare(copy.at(row), values[row]) == 0);
 }
 
+TEST_CASE("a NULL among text carries no offset out of its vector") {
+  Vector texts;
+  texts.append(Value::text("some text"));
+  texts.append(Value());
+  Vector copy;
+  copy.append(texts);
+  CHECK(copy.at(1).is_null());
+  CHECK(copy.at(1).word == 0);
+}
+
 TEST_CASE("reused memory is as large as was asked for") {
   const MemoryReuse reuse;
   Random random(1);

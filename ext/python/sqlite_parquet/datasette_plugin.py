@@ -73,7 +73,8 @@ def prepare_connection(conn: sqlite3.Connection, datasette: Any) -> None:
     sqlite_parquet.load(conn)
     # A file that has gone should fail its own table, not every page. The null device stands for
     # nothing, since it cannot be read.
-    existing = [path for path in allowed if os.path.exists(os.path.expanduser(path))] or [os.devnull]
+    existing = [path for path in allowed if os.path.exists(os.path.expanduser(path))]
+    existing = existing or [os.devnull]
     conn.execute(f"SELECT parquet_restrict({', '.join('?' * len(existing))})", existing)
     # Otherwise one visitor could narrow the restriction for all who follow.
     conn.create_function("parquet_restrict", -1, _refuse)
