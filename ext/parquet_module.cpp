@@ -80,7 +80,8 @@ class ParquetTable final : public FileTable {
     if (!dataset_) fail(ErrorKind::io, failure_);
     dataset_->refresh(connection().confinement(), connection().interrupt());
     if (!access_ || &access_->table() != dataset_->table().get()) {
-      access_ = std::make_shared<TableAccess>(dataset_->table(), dataset_->options().memory);
+      access_ = std::make_shared<TableAccess>(dataset_->table(), dataset_->options().memory,
+                                              connection().interrupt());
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reader/base/limits.h"
+#include "reader/base/parallel.h"
 #include "reader/scan/group_columns.h"
 
 namespace pq {
@@ -10,6 +11,7 @@ namespace {
 
 constexpr uint64_t max_leaf_block_rows = 128 * 1024;
 constexpr uint64_t max_json_block_rows = 2048;
+constexpr uint64_t least_rows_before_filling = 32 * 1024;
 constexpr uint64_t json_block_bytes = 1 * mib;
 
 Range aligned_window(uint64_t row, Range within, uint64_t size) {
@@ -132,11 +134,13 @@ class BlockCache::CachedChunk {
   uint64_t next_row_ = 0;
 };
 
-BlockCache::BlockCache(const Table& table, const MemoryBudget& budget)
+BlockCache::BlockCache(const Table& table, const MemoryBudget& budget, Interrupt interrupt)
     : table_(table),
       budget_(budget),
+      interrupt_(std::move(interrupt)),
       chunks_(budget.available()),
-      recent_(table.columns().size()) {}
+      recent_(table.columns().size()),
+      misses_(table.columns().size()) {}
 
 BlockCache::~BlockCache() = default;
 
@@ -163,7 +167,47 @@ std::shared_ptr<Block> BlockCache::find_or_load(size_t column, uint64_t position
   pin(group);
   block = cached->load(position);
   account(column, group, cached);
+  note_miss(column, *block);
   return block;
+}
+
+// Random probes that have already loaded a good part of a column will probably want the rest,
+// which all cores can decode at once.
+void BlockCache::note_miss(size_t column, const Block& block) {
+  Misses& misses = misses_[column];
+  ++misses.blocks;
+  misses.rows += block.rows().size();
+  misses.bytes += block.values().allocated_bytes();
+  misses.backward_jumps += static_cast<uint64_t>(
+      block.rows().begin < std::exchange(misses.last_position, block.rows().begin));
+  const bool is_random = misses.backward_jumps >= 4 && misses.backward_jumps * 4 >= misses.blocks &&
+                         misses.backward_jumps * 4 <= misses.blocks * 3;
+  if (misses.filled || !is_random ||
+      misses.rows < std::max(table_.rows() / 6, least_rows_before_filling))
+    return;
+  misses.filled = true;
+  // Dictionaries may take as much again.
+  const uint64_t needed =
+      2 * (misses.bytes / misses.rows + 1) * (table_.rows() - std::min(misses.rows, table_.rows()));
+  if (table_.settings().threads > 1 && chunks_.bytes() + needed <= chunks_.capacity()) fill(column);
+}
+
+void BlockCache::fill(size_t column) {
+  std::vector<std::shared_ptr<CachedChunk>> groups(table_.groups().size());
+  for (size_t group = 0; group < groups.size(); ++group) groups[group] = chunk(column, group);
+  parallel_for(groups.size(), table_.settings().threads, interrupt_, [&](size_t index) {
+    const RowGroup& group = table_.groups()[index];
+    try {
+      const std::shared_ptr<const File> pinned = table_.files()[group.file].file->pin();
+      for (uint64_t position = group.rows.begin; position < group.rows.end;) {
+        const std::shared_ptr<Block> found = groups[index]->find(position);
+        position = (found ? found : groups[index]->load(position))->rows().end;
+      }
+    } catch (const Error&) {
+      return;  // The probe that needs this page, if any does, will meet the error.
+    }
+  });
+  for (size_t group = 0; group < groups.size(); ++group) account(column, group, groups[group]);
 }
 
 Value BlockCache::value(size_t column, uint64_t position, std::string& scratch) {

@@ -7,6 +7,7 @@
 #include "reader/access/block.h"
 #include "reader/access/memory_budget.h"
 #include "reader/base/cache.h"
+#include "reader/base/interrupt.h"
 #include "reader/filter/page_zones.h"
 #include "reader/scan/table.h"
 
@@ -16,7 +17,7 @@ namespace pq {
 /// Not thread-safe; its arguments must outlive it and the blocks.
 class BlockCache {
  public:
-  BlockCache(const Table& table, const MemoryBudget& budget);
+  BlockCache(const Table& table, const MemoryBudget& budget, Interrupt interrupt = {});
   BlockCache(const BlockCache&) = delete;
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache();
@@ -43,17 +44,31 @@ class BlockCache {
  private:
   class CachedChunk;
 
+  /// The blocks of one column that had to be loaded.
+  struct Misses {
+    uint64_t blocks = 0;
+    uint64_t rows = 0;
+    uint64_t bytes = 0;
+    uint64_t backward_jumps = 0;
+    uint64_t last_position = 0;
+    bool filled = false;
+  };
+
   std::shared_ptr<Block> find_or_load(size_t column, uint64_t position);
   std::shared_ptr<CachedChunk> chunk(size_t column, size_t group);
+  void note_miss(size_t column, const Block& block);
+  void fill(size_t column);
   void pin(size_t group);
   void account(size_t column, size_t group, const std::shared_ptr<CachedChunk>& grown);
   uint64_t key(size_t column, size_t group) const { return group * recent_.size() + column; }
 
   const Table& table_;
   const MemoryBudget& budget_;
+  Interrupt interrupt_;
   // Whole chunks are evicted, because their blocks share a dictionary.
   Cache<uint64_t, CachedChunk> chunks_;
   std::vector<std::shared_ptr<Block>> recent_;  // For each column.
+  std::vector<Misses> misses_;                  // For each column.
   std::shared_ptr<const File> pinned_file_;
 };
 

@@ -82,11 +82,20 @@ void RowStore::reserve(size_t rows) {
 void RowStore::append(const Batch& batch) {
   std::erase_if(columns_, [&](const Column& column) { return !batch.has(column.index); });
   for (Column& column : columns_) column.values.append(batch.columns[column.index]);
-  if (batch.positions.size() != 0) return positions_.append(batch.positions);
-  scratch_.reset(Kind::integer);
-  int64_t* positions = scratch_.words.extend(batch.rows);
-  std::iota(positions, positions + batch.rows, static_cast<int64_t>(batch.first_position));
-  positions_.append(scratch_);
+  const bool is_listed = batch.positions.size() != 0;
+  if (is_listed || batch.first_position != consecutive_.end) positions();
+  if (is_listed) return positions_.append(batch.positions);
+  consecutive_ = {batch.first_position - consecutive_.size(), batch.first_position + batch.rows};
+}
+
+const StoredColumn& RowStore::positions() const {
+  for (Vector part; consecutive_.size() != 0; consecutive_.begin += part.size()) {
+    part.reset(Kind::integer);
+    part.words.resize(std::min<uint64_t>(consecutive_.size(), 8192));
+    std::iota(part.words.begin(), part.words.end(), static_cast<int64_t>(consecutive_.begin));
+    positions_.append(part);
+  }
+  return positions_;
 }
 
 void RowStore::append(const Batch& batch, std::span<const uint32_t> rows) {
@@ -98,6 +107,7 @@ void RowStore::append(const Batch& batch, std::span<const uint32_t> rows) {
   scratch_.reset(Kind::integer);
   for (const uint32_t row : rows)
     scratch_.words.push_back(static_cast<int64_t>(batch.position(row)));
+  positions();
   positions_.append(scratch_);
 }
 
@@ -109,12 +119,21 @@ const StoredColumn& RowStore::column(size_t table_column) const {
 
 void RowStore::gather(std::span<const uint32_t> rows, Batch& batch) const {
   batch.rows = rows.size();
-  positions_.refer(rows, batch.positions);
+  if (consecutive_.size() == 0) {
+    positions_.refer(rows, batch.positions);
+  } else {
+    batch.positions.reset(Kind::integer);
+    int64_t* out = batch.positions.words.extend(rows.size());
+    const size_t listed = positions_.size();
+    const uint64_t shift = consecutive_.begin - listed;
+    for (const uint32_t row : rows)
+      *out++ = row < listed ? positions_.at(row).word : static_cast<int64_t>(row + shift);
+  }
   for (const Column& column : columns_) column.values.gather(rows, batch.column(column.index));
 }
 
 size_t RowStore::used_bytes() const {
-  size_t total = positions_.used_bytes();
+  size_t total = size() * sizeof(uint64_t);
   for (const Column& column : columns_) total += column.values.used_bytes();
   return total;
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "reader/base/ranges.h"
 #include "reader/scan/batch.h"
 
 namespace pq {
@@ -56,8 +57,10 @@ class RowStore {
   /// Appends some rows of a batch that holds every column.
   void append(const Batch& batch, std::span<const uint32_t> rows);
 
-  size_t size() const { return positions_.size(); }
-  const StoredColumn& positions() const { return positions_; }
+  size_t size() const { return positions_.size() + consecutive_.size(); }
+
+  /// Not thread-safe, since it may have to spell them out.
+  const StoredColumn& positions() const;
   const StoredColumn& column(size_t table_column) const;
 
   /// Fills the empty `batch` with the given rows. Thread-safe.
@@ -72,7 +75,9 @@ class RowStore {
   };
 
   std::vector<Column> columns_;
-  StoredColumn positions_;
+  // The rows' positions: first those listed, then the consecutive ones, which take no memory.
+  mutable StoredColumn positions_;
+  mutable Range consecutive_;
   Vector scratch_;
 };
 

@@ -13,10 +13,10 @@ namespace pq {
 /// they can share within a memory budget. Not thread-safe.
 class TableAccess {
  public:
-  TableAccess(std::shared_ptr<const Table> table, size_t memory)
+  TableAccess(std::shared_ptr<const Table> table, size_t memory, const Interrupt& interrupt)
       : table_(std::move(table)),
         budget_(memory),
-        cache_(*table_, budget_),
+        cache_(*table_, budget_, interrupt),
         lookup_(table_, cache_, budget_) {}
 
   const Table& table() const { return *table_; }

@@ -42,7 +42,7 @@ class TopFinder {
       }
     }
     // Early waves are small, because each tightens the threshold for the next.
-    for (size_t wave_size = 1; has_promising_region(); wave_size *= 2) scan(take_wave(wave_size));
+    for (size_t wave_size = 1; has_promising_region(); wave_size *= 8) scan(take_wave(wave_size));
     if (!after_) {
       table_->stats().row_groups_pruned.add(
           groups.count() - table_->groups_touching(Ranges::merged(std::move(scanned_))).count());

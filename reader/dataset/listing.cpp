@@ -67,13 +67,10 @@ class Walker {
         name[0] == '.' || (name[0] == '_' && name.find('=') == std::string::npos);
     Levels next;
     for (const size_t level : folder.levels) {
-      if (level < matched() && root_.pattern[level] == name) {
-        enter(level + 1, next);
-      } else if (is_hidden) {
-        continue;
-      } else if (level == matched() || root_.pattern[level] == "**") {
-        enter(level, next);
-      } else if (glob_matches(root_.pattern[level], name)) {
+      if (level == matched() || root_.pattern[level] == "**") {
+        if (!is_hidden) enter(level, next);
+      } else if (root_.pattern[level] == name ||
+                 (!is_hidden && glob_matches(root_.pattern[level], name))) {
         enter(level + 1, next);
       }
     }

@@ -1,8 +1,9 @@
 #include "reader/filter/matcher.h"
 
 #include <algorithm>
-#include <cstring>
+#include <array>
 
+#include "reader/base/byte_cursor.h"
 #include "reader/filter/kernels.h"
 
 namespace pq {
@@ -10,12 +11,44 @@ namespace {
 
 // Up to here, a vector pass for each interval beats a search for each row.
 constexpr size_t few_intervals = 6;
+constexpr size_t few_text_intervals = 16;
 
 template <class Intervals, class Number>
 bool any_contains(const Intervals& intervals, Number number) {
   const auto first = std::partition_point(intervals.begin(), intervals.end(),
                                           [&](const auto& i) { return i.high < number; });
   return first != intervals.end() && first->low <= number;
+}
+
+// The first 8 of some padded bytes, as an integer that is never less for greater bytes.
+int64_t leading_word(std::string_view bytes) {
+  const uint64_t kept = bytes.size() >= 8 ? UINT64_MAX : ~(UINT64_MAX >> 8 * bytes.size());
+  return static_cast<int64_t>(__builtin_bswap64(load<uint64_t>(bytes.data())) & kept) ^ INT64_MIN;
+}
+
+int64_t leading_word(const Value& bound, Kind kind) {
+  if (bound.kind != kind) return bound.kind < kind ? INT64_MIN : INT64_MAX;
+  std::array<char, 8> padded{};
+  return leading_word({padded.data(), bound.bytes.copy(padded.data(), padded.size())});
+}
+
+// Rules most rows out as integers, and compares the rest in full.
+void match_by_leading_bytes(const ValueSet& set, const Vector& values, Kind kind, uint8_t* mask) {
+  constexpr size_t stretch = 1024;
+  std::array<int64_t, stretch> words;
+  for (size_t start = 0; start < values.words.size(); start += stretch) {
+    const size_t count = std::min(stretch, values.words.size() - start);
+    for (size_t i = 0; i < count; ++i) words[i] = leading_word(values.bytes_at(start + i));
+    std::fill_n(mask + start, count, 0);
+    for (const Interval& interval : set.intervals()) {
+      filter_kernels().mark_integers(words.data(), count, leading_word(interval.low.view(), kind),
+                                     leading_word(interval.high.view(), kind), mask + start);
+    }
+    for (size_t row = start; row < start + count; ++row) {
+      if (mask[row] != 0)
+        mask[row] = static_cast<uint8_t>(set.contains({kind, 0, values.bytes_at(row)}));
+    }
+  }
 }
 
 }  // namespace
@@ -140,6 +173,8 @@ void Matcher::match_bytes(const Vector& values, Kind kind, uint8_t* mask) const 
     for (size_t row = 0; row < count; ++row) {
       mask[row] = static_cast<uint8_t>(values.bytes_at(row) == wanted.bytes && wanted.kind == kind);
     }
+  } else if (set.intervals().size() <= few_text_intervals && values.base() != nullptr) {
+    match_by_leading_bytes(set, values, kind, mask);
   } else {
     for (size_t row = 0; row < count; ++row) {
       const Value value = {kind, 0, values.bytes_at(row)};

@@ -20,7 +20,7 @@ namespace {
 std::atomic<int64_t> allocations_left = -1;
 std::atomic<int64_t> reads_left = -1;
 
-bool is_due(std::atomic<int64_t>& left) { return left >= 0 && left-- == 0; }
+bool is_due(std::atomic<int64_t>& left) { return left >= 0 && left.fetch_sub(1) == 0; }
 
 }  // namespace
 
