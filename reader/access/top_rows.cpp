@@ -41,8 +41,9 @@ class TopFinder {
         push(zones[group], table_->groups()[group].rows, true);
       }
     }
-    // Early waves are small, because each tightens the threshold for the next.
-    for (size_t wave_size = 1; has_promising_region(); wave_size *= 8) scan(take_wave(wave_size));
+    // Sorted data needs one region, and shuffled data about one for each row wanted.
+    for (size_t wave_size = 1; has_promising_region(); wave_size = std::max(2 * wave_size, count_))
+      scan(take_wave(wave_size));
     if (!after_) {
       table_->stats().row_groups_pruned.add(
           groups.count() - table_->groups_touching(Ranges::merged(std::move(scanned_))).count());

@@ -139,9 +139,10 @@ def many_row_groups(work):
         db.execute("CREATE TABLE probe(n INTEGER)")
         db.executemany("INSERT INTO probe VALUES (?)",
                        zip(random.Random(1).choices(range(groups * 50), k=200_000)))
-        sql = "SELECT count(*) FROM probe CROSS JOIN t ON id = n"
+        # A range, because an equality would soon be given an index.
+        sql = "SELECT count(*) FROM probe CROSS JOIN t ON id BETWEEN n AND n + 1"
         seconds = race({0: partial(run_on, db, sql)})[0]
-        yield (f"A random probe of a sorted column among {groups:,} row groups, cached",
+        yield (f"A random range probe of a sorted column among {groups:,} row groups",
                f"{seconds / 200_000 * 1e6:.2f} µs")
 
 
