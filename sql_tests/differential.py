@@ -234,10 +234,10 @@ class QueryMaker:
             return (f"SELECT a.rowid FROM {outer} a WHERE {outer_test} AND "
                     f"{'NOT ' * self.chance(0.4)}EXISTS (SELECT 1 {subquery})"), False
         if kind == 1:
-            key = self.name(inner)
+            key = f"{'+' if inner == 'other' else UNSORTED}b.{self.name(inner)}"
             inside = self.rng.choice([
-                f"SELECT count(*) {subquery}", f"SELECT max({UNSORTED}b.{key}) {subquery}",
-                f"SELECT b.{key} {subquery} ORDER BY {UNSORTED}b.{key} DESC LIMIT 1 OFFSET 1"])
+                f"SELECT count(*) {subquery}", f"SELECT max({key}) {subquery}",
+                f"SELECT {key} {subquery} ORDER BY {key} DESC LIMIT 1 OFFSET 1"])
             return f"SELECT a.rowid, ({inside}) FROM {outer} a WHERE {outer_test}", False
         join = self.rng.choice(["", "", "CROSS", "LEFT", "LEFT", "RIGHT", "FULL"])
         return (f"SELECT count(*), total(a.rowid * 7 % 101 * b.rowid), count(a.rowid), "
