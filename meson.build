@@ -26,8 +26,9 @@ add_project_arguments(
 subdir('reader')
 subdir('ext')
 
-# Defined here so that it is built as build/parquet.so.
-module = shared_module(
+# Defined here so that it is built as build/parquet.so. As a shared_module, it would be taken for a
+# Python extension, and tie the wheel to one version of Python.
+shared_library(
   'parquet',
   name_prefix: '',
   link_whole: ext_objects,
@@ -36,7 +37,6 @@ module = shared_module(
   link_args: module_link_args,
   link_depends: 'ext/exports.map',
   install: true,
-  install_dir: get_option('libdir'),
 )
 
 if get_option('python')
