@@ -134,8 +134,7 @@ constexpr sqlite3_module make_file_module() {
     return static_cast<Cursor*>(cursor)->column(context, static_cast<size_t>(column));
   };
   module.xRowid = [](sqlite3_vtab_cursor* cursor, sqlite3_int64* out) {
-    *out = static_cast<Cursor*>(cursor)->rowid();
-    return SQLITE_OK;
+    return static_cast<Cursor*>(cursor)->rowid(*out);
   };
   return module;
 }

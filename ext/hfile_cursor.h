@@ -25,7 +25,10 @@ class HFileTableCursor final : public FileCursor {
   int next() noexcept;
   bool eof() const { return !has_row_; }
   int column(sqlite3_context* context, size_t index) const;
-  int64_t rowid() const { return static_cast<int64_t>(cursor_.entry_id()); }
+  int rowid(sqlite3_int64& out) const {
+    out = static_cast<int64_t>(cursor_.entry_id());
+    return SQLITE_OK;
+  }
 
  private:
   void rewind();

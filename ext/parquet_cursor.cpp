@@ -105,6 +105,13 @@ void ParquetCursor::load_batch() {
   row_count_ = batch_.rows;
 }
 
+void ParquetCursor::locate() {
+  table().totals().rows_returned += row_ - first_row_;
+  source_->locate(row_);
+  load_batch();
+  if (eof()) fail(ErrorKind::io, "a file changed while it was being read");
+}
+
 int ParquetCursor::next_batch() noexcept {
   table().totals().rows_returned += row_count_ - first_row_;
   return table().guard([&] {
@@ -116,6 +123,7 @@ int ParquetCursor::other_column(sqlite3_context* context, size_t index) noexcept
   // SQLite reads the columns of a cursor at its end for the NULL row of some outer joins.
   if (eof()) return SQLITE_OK;
   return table().guard([&] {
+    if (!batch_.has(index) && batch_.lacks_positions) locate();
     if (batch_.has(index)) return set_result(context, batch_.columns[index].at(row_));
     source_->want(index);
     set_result(context, access_->cache().value(index, batch_.position(row_), scratch_));

@@ -25,8 +25,12 @@ class ParquetCursor final : public FileCursor {
 
   int next() { return ++row_ < row_count_ ? SQLITE_OK : next_batch(); }
   bool eof() const { return row_count_ == 0; }
-  int64_t rowid() const {
-    return static_cast<int64_t>(access_->table().rowid(batch_.position(row_)));
+  int rowid(sqlite3_int64& out) {
+    if (batch_.lacks_positions) {
+      if (const int code = table().guard([&] { locate(); }); code != SQLITE_OK) return code;
+    }
+    out = static_cast<int64_t>(access_->table().rowid(batch_.position(row_)));
+    return SQLITE_OK;
   }
 
   int column(sqlite3_context* context, size_t index) {
@@ -63,6 +67,7 @@ class ParquetCursor final : public FileCursor {
   void constrain(Query& query, sqlite3_value** arguments) const;
   void end_scan();
   void load_batch();
+  void locate();
   void skip_rows(uint64_t count);
   [[gnu::noinline]] int next_batch() noexcept;
   [[gnu::noinline]] int other_column(sqlite3_context* context, size_t index) noexcept;

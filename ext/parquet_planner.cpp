@@ -4,6 +4,7 @@
 #include <map>
 
 #include "reader/access/estimates.h"
+#include "reader/access/key_tally.h"
 
 namespace pq::ext {
 namespace {
@@ -147,15 +148,24 @@ class Planner {
     cost_ *= 1 + 1.0 / static_cast<double>(plan_.constraints.size() + 1);
   }
 
+  bool has_few_keys(const Query& query) const {
+    double keys = 1;
+    for (const Plan::Order& key : plan_.order) keys /= fraction_of_one_value(key.column);
+    return keys <= std::min(memory_ / 256, double{KeyTally::max_keys}) &&
+           suits_tally(table_, query);
+  }
+
   bool sort_fits(int mode) const {
     const Query query = query_of(plan_, table_);
     const auto row_bytes = static_cast<double>(sorted_row_bytes(table_, query));
     if (plan_.limit_argument >= 0 && limit_rows_ * row_bytes * 2 <= std::max(memory_, 1e6))
       return true;
-    // This is how min() and max() look. If it is a whole sort after all, it takes a few passes.
+    if (rows_ * row_bytes <= memory_) return true;
+    // Neither min() and max() nor a count of few keys stores its rows. If what looks like one of
+    // them is a whole sort after all, it takes a few passes.
     const bool may_be_extreme =
         mode == order_by && plan_.order.size() == 1 && std::popcount(plan_.used_columns) <= 1;
-    return rows_ * row_bytes <= memory_ * (may_be_extreme ? 8 : 1);
+    return (may_be_extreme || has_few_keys(query)) && rows_ * row_bytes <= memory_ * 8;
   }
 
   // Rows are always delivered sorted: before 3.52, SQLite may ask for groups and count on order.

@@ -170,7 +170,8 @@ class QueryMaker:
         return " AND ".join(terms) or "1"
 
     def keys(self, table, alias):
-        return [f"{alias}.{self.name(table)}" for _ in range(self.rng.choice([1, 1, 2, 3]))]
+        return [f"{UNSORTED}{alias}.{self.name(table)}"
+                for _ in range(self.rng.choice([1, 1, 2, 3]))]
 
     def order(self, keys):
         return ", ".join(key + self.rng.choice(["", "", " DESC", " DESC", " DESC NULLS FIRST"][

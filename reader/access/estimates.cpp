@@ -170,4 +170,14 @@ size_t sorted_row_bytes(const Table& table, const Query& query) {
   return total;
 }
 
+bool suits_tally(const Table& table, const Query& query) {
+  std::set<size_t> others(query.columns.begin(), query.columns.end());
+  for (const SortKey& key : query.order) others.erase(key.column);
+  return others.empty() &&
+         std::all_of(query.order.begin(), query.order.end(), [&](const SortKey& key) {
+           return key.column != SortKey::by_position &&
+                  estimate_rows_per_value(table, key.column) >= 8;
+         });
+}
+
 }  // namespace pq

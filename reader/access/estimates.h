@@ -19,4 +19,7 @@ bool is_clustered(const Table& table, size_t column);
 /// The memory that one row takes while the query's rows are sorted.
 size_t sorted_row_bytes(const Table& table, const Query& query);
 
+/// Whether the query probably reads only its sort keys, and these repeat enough for a `KeyTally`.
+bool suits_tally(const Table& table, const Query& query);
+
 }  // namespace pq

@@ -66,12 +66,14 @@ OrderedScan::OrderedScan(std::shared_ptr<const Table> table, Query query, Memory
       round_rows_(query_.reads_every_row
                       ? max_round_rows
                       : std::clamp<uint64_t>(query_.limit.value_or(default_first_round_rows), 1,
-                                             max_round_rows)) {
+                                             max_round_rows)),
+      may_tally_(suits_tally(*table_, query_)) {
   if (query_.order.back().column != SortKey::by_position) query_.order.emplace_back();
 }
 
 bool OrderedScan::next(Batch& batch) {
-  while (!output_ || !output_->next(batch)) {
+  while (tally_ ? !tally_->next(batch) : !output_ || !output_->next(batch)) {
+    tally_.reset();
     output_.reset();
     batch.reset();
     reservation_.resize(0);
@@ -79,13 +81,24 @@ bool OrderedScan::next(Batch& batch) {
     interrupt_.check();
     start_round();
   }
+  batch_start_ = std::exchange(delivered_, delivered_ + batch.rows);
   return true;
+}
+
+void OrderedScan::locate(size_t row) {
+  delivered_ = batch_start_ + row;
+  tally_.reset();
+  is_last_round_ = false;
 }
 
 void OrderedScan::start_round() {
   if (query_.order[0].column == SortKey::by_position) return start_backward_round();
   const size_t room = std::max(budget_.available(), least_round_bytes);
-  if (!rows_that_fit_ && round_rows_ > query_.rows.count() / 32 && start_final_round()) return;
+  if (!rows_that_fit_ && round_rows_ > query_.rows.count() / 32) {
+    if (std::exchange(may_tally_, false) && start_tally()) return;
+    reservation_.resize(0);
+    if (start_final_round()) return;
+  }
   if (!rows_that_fit_ && round_rows_ > 4096) {
     round_rows_ = std::min<uint64_t>(
         round_rows_, std::max<size_t>(room / 2 / sorted_row_bytes(*table_, query_), 1));
@@ -108,7 +121,30 @@ void OrderedScan::start_backward_round() {
   round->order.resize(round->store.size());
   std::iota(round->order.begin(), round->order.end(), 0);
   std::reverse(round->order.begin(), round->order.end());
-  deliver(round, 0);
+  deliver(round, delivered_);
+}
+
+bool OrderedScan::start_tally() {
+  KeyTally tally(std::span(query_.order).first(query_.order.size() - 1),
+                 std::max(budget_.available(), least_round_bytes));
+  Scan scan(table_,
+            {query_.rows,
+             query_.filters,
+             key_columns(query_.order),
+             {},
+             !std::exchange(has_counted_pruning_, true),
+             query_.effort},
+            interrupt_);
+  for (Batch batch; scan.next(batch);) {
+    interrupt_.check();
+    if (!tally.add(batch)) return false;
+    reservation_.resize(tally.bytes());
+    cache_.trim();
+  }
+  tally.sort(delivered_, interrupt_);
+  tally_ = std::move(tally);
+  is_last_round_ = true;
+  return true;
 }
 
 bool OrderedScan::start_final_round() {
@@ -119,25 +155,25 @@ bool OrderedScan::start_final_round() {
   const size_t keys = query_.order.size() - (query_.order.back().descending ? 0 : 1);
   round->order = sort_rows(round->store, std::span(query_.order).first(keys), interrupt_);
   is_last_round_ = true;
-  deliver(round, delivered_);
+  deliver(round, 0);
   return true;
 }
 
 void OrderedScan::start_top_round(size_t count) {
-  Ranges rows = find_top_rows(table_, query_, count, last_delivered_, interrupt_);
+  Ranges rows = find_top_rows(table_, query_, count, last_top_row_, interrupt_);
+  has_counted_pruning_ = true;
   const std::shared_ptr<Round> round = load(std::move(rows), false, count > 256, SIZE_MAX);
   round->order = sort_rows(round->store, query_.order, interrupt_);
   is_last_round_ = round->order.size() < count;
-  if (!is_last_round_) last_delivered_ = place_of(round->store, round->order.back(), query_.order);
-  delivered_ += round->order.size();
-  deliver(round, 0);
+  if (!is_last_round_) last_top_row_ = place_of(round->store, round->order.back(), query_.order);
+  deliver(round, std::exchange(top_rows_, top_rows_ + round->order.size()));
 }
 
 std::shared_ptr<OrderedScan::Round> OrderedScan::load(Ranges rows, bool applies_filters,
                                                       bool is_large, size_t max_bytes) {
   ScanRequest request = {std::move(rows), {},    key_columns(query_.order),
                          query_.columns,  false, query_.effort};
-  request.counts_pruning = max_bytes != SIZE_MAX && delivered_ == 0;
+  request.counts_pruning = max_bytes != SIZE_MAX && !std::exchange(has_counted_pruning_, true);
   if (applies_filters) request.filters = query_.filters;
   // Fetching a column later would jump about the whole table.
   if (is_large) {
@@ -168,12 +204,13 @@ std::shared_ptr<OrderedScan::Round> OrderedScan::load(Ranges rows, bool applies_
   return round;
 }
 
-void OrderedScan::deliver(const std::shared_ptr<Round>& round, size_t skipped) {
+void OrderedScan::deliver(const std::shared_ptr<Round>& round, uint64_t first) {
   const size_t total = round->order.size();
   const size_t row_bytes = round->store.used_bytes() / std::max<size_t>(total, 1) + 1;
   const size_t batch_rows = std::clamp<size_t>(256 * kib / row_bytes, 1, 8192);
-  const auto next_task = [round, batch_rows,
-                          next = std::min(skipped, total)]() mutable -> std::unique_ptr<Task> {
+  const auto next_task =
+      [round, batch_rows,
+       next = std::min<size_t>(delivered_ - first, total)]() mutable -> std::unique_ptr<Task> {
     const std::span<const uint32_t> rows =
         std::span<const uint32_t>(round->order)
             .subspan(next, std::min(batch_rows, round->order.size() - next));

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "reader/access/block_cache.h"
+#include "reader/access/key_tally.h"
 #include "reader/access/memory_budget.h"
 #include "reader/access/row_sort.h"
 #include "reader/scan/read_ahead.h"
@@ -13,7 +14,8 @@ namespace pq {
 /// Delivers a query's rows in its order, in rounds that are each loaded and sorted in memory.
 ///
 /// The first rounds take only the top few rows, since `max()` and LIMIT need no more. Then one
-/// round takes the rest if the budget allows, and otherwise each takes as many as fit.
+/// round takes the rest if the budget allows, and otherwise each takes as many as fit. If only keys
+/// are read, and they repeat, the rest are counted instead of stored.
 class OrderedScan final : public BatchSource {
  public:
   /// The order must be other than ascending position. References must outlive the scan.
@@ -21,6 +23,7 @@ class OrderedScan final : public BatchSource {
               BlockCache& cache, const Interrupt& interrupt);
 
   bool next(Batch& batch) override;
+  void locate(size_t row) override;
 
  private:
   struct Round {
@@ -30,12 +33,14 @@ class OrderedScan final : public BatchSource {
 
   void start_round();
   void start_backward_round();
+  bool start_tally();
   bool start_final_round();
   void start_top_round(size_t count);
 
   /// Null if the rows need more than `max_bytes`.
   std::shared_ptr<Round> load(Ranges rows, bool applies_filters, bool is_large, size_t max_bytes);
-  void deliver(const std::shared_ptr<Round>& round, size_t skipped);
+  /// Leaves out the rows that the consumer has had. `first` is the round's place in the order.
+  void deliver(const std::shared_ptr<Round>& round, uint64_t first);
 
   MemoryReuse memory_reuse_;
   std::shared_ptr<const Table> table_;
@@ -48,8 +53,13 @@ class OrderedScan final : public BatchSource {
   uint64_t round_rows_;
   std::optional<size_t> rows_that_fit_;  // Set once all rows proved not to.
   uint64_t delivered_ = 0;
-  std::optional<SortPlace> last_delivered_;
+  uint64_t batch_start_ = 0;               // The last batch's place in the order.
+  uint64_t top_rows_ = 0;                  // How many the top rounds have covered,
+  std::optional<SortPlace> last_top_row_;  // and the last of them.
+  bool has_counted_pruning_ = false;
+  bool may_tally_;
   bool is_last_round_ = false;
+  std::optional<KeyTally> tally_;
   std::optional<ReadAhead> output_;
 };
 

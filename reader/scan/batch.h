@@ -15,6 +15,9 @@ struct Batch {
   uint64_t first_position = 0;
   Vector positions;
 
+  /// If set, the positions are unknown until `BatchSource::locate` is called.
+  bool lacks_positions = false;
+
   /// By column of the table; may be shorter. A column that was not read is empty.
   std::vector<Vector> columns;
 
@@ -33,6 +36,7 @@ struct Batch {
   /// Empties the batch, and keeps its memory.
   void reset() {
     rows = 0;
+    lacks_positions = false;
     positions.reset(Kind::integer);
     for (Vector& vector : columns) vector.reset();
   }
@@ -58,6 +62,9 @@ class BatchSource {
 
   /// Asks that later batches hold `column`.
   virtual void want(size_t /*column*/) {}
+
+  /// After a batch that lacks positions, goes back to its row `row`. Later batches have them.
+  virtual void locate(size_t /*row*/) {}
 };
 
 }  // namespace pq
