@@ -3,53 +3,10 @@
 #include <algorithm>
 
 #include "reader/access/ordered_scan.h"
-#include "reader/scan/group_columns.h"
+#include "reader/access/window_scan.h"
 #include "reader/scan/scan.h"
 
 namespace pq {
-namespace {
-
-// Delivers the rows of an OFFSET as bare positions, and starts scanning after them, or as soon as
-// a value is asked for after all.
-class DeferredScan final : public BatchSource {
- public:
-  DeferredScan(std::shared_ptr<const Table> table, ScanRequest request, uint64_t offset,
-               const Interrupt& interrupt)
-      : table_(std::move(table)),
-        request_(std::move(request)),
-        unseen_(offset),
-        interrupt_(interrupt) {}
-
-  bool next(Batch& batch) override {
-    if (unseen_ != 0 && !request_.rows.empty()) {
-      batch.reset();
-      batch.first_position = request_.rows[0].begin;
-      batch.rows = std::min<uint64_t>({unseen_, request_.rows[0].size(), 4096});
-      const size_t group = table_->group_of(batch.first_position);
-      if (group != std::exchange(group_, group)) GroupColumns(*table_, group).verify_row_count();
-      request_.rows = request_.rows.drop(batch.rows);
-      unseen_ -= batch.rows;
-      return true;
-    }
-    if (!scan_) scan_.emplace(table_, request_, interrupt_);
-    return scan_->next(batch);
-  }
-
-  void want(size_t column) override {
-    unseen_ = 0;
-    if (scan_) scan_->want(column);
-  }
-
- private:
-  std::shared_ptr<const Table> table_;
-  ScanRequest request_;
-  uint64_t unseen_;
-  size_t group_ = SIZE_MAX;
-  const Interrupt& interrupt_;
-  std::optional<Scan> scan_;
-};
-
-}  // namespace
 
 uint64_t TableAccess::skip_by_position(Query& query, uint64_t count) const {
   const bool is_by_position = query.order.empty() || query.order[0].column == SortKey::by_position;
@@ -95,11 +52,15 @@ std::unique_ptr<BatchSource> TableAccess::open(Query query, const Interrupt& int
     query.effort = std::move(outcome.effort);
     return std::make_unique<OrderedScan>(table_, std::move(query), budget_, cache_, interrupt);
   }
-  ScanRequest request = {
-      std::move(query.rows),    std::move(query.filters), {}, std::move(query.columns), true,
-      std::move(outcome.effort)};
-  if (query.offset != 0 && request.filters.empty()) {
-    return std::make_unique<DeferredScan>(table_, std::move(request), query.offset, interrupt);
+  ScanRequest request = {std::move(query.rows),
+                         std::move(query.filters),
+                         {},
+                         std::move(query.columns),
+                         true,
+                         std::move(outcome.effort),
+                         query.limit};
+  if ((query.offset != 0 || query.limit) && request.filters.empty()) {
+    return std::make_unique<WindowScan>(table_, std::move(request), query.offset, interrupt);
   }
   return std::make_unique<Scan>(table_, std::move(request), interrupt);
 }

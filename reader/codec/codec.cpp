@@ -3,6 +3,7 @@
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
+#include <snappy-sinksource.h>
 #include <snappy.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -87,14 +88,43 @@ class SpareZstdContexts {
   std::array<std::atomic<ZSTD_DCtx*>, 8> slots_{};
 };
 
+constinit SpareZstdContexts zstd_contexts;
+
 bool decompress_zstd(std::string_view input, Output out) {
-  static constinit SpareZstdContexts contexts;
-  ZSTD_DCtx* context = contexts.take();
+  ZSTD_DCtx* context = zstd_contexts.take();
   const size_t size =
       ZSTD_decompressDCtx(context, out.data(), out.size(), input.data(), input.size());
-  contexts.give_back(context);
+  zstd_contexts.give_back(context);
   if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation) throw std::bad_alloc();
   return size == out.size();
+}
+
+// These two return the bytes produced.
+
+size_t start_zstd(std::string_view input, Output out) {
+  // A frame's own checksum is verified only at its end.
+  constexpr size_t descriptor = 4;
+  constexpr char has_checksum = 0x04;
+  if (input.size() <= descriptor || (input[descriptor] & has_checksum) != 0) return 0;
+  ZSTD_DCtx* context = zstd_contexts.take();
+  // A spare context keeps its window.
+  constexpr int max_window_log = 22;
+  ZSTD_DCtx_setParameter(context, ZSTD_d_windowLogMax, max_window_log);
+  ZSTD_inBuffer from = {input.data(), input.size(), 0};
+  ZSTD_outBuffer to = {out.data(), out.size(), 0};
+  const size_t result = ZSTD_decompressStream(context, &to, &from);
+  ZSTD_DCtx_reset(context, ZSTD_reset_session_and_parameters);
+  zstd_contexts.give_back(context);
+  return ZSTD_isError(result) != 0 ? 0 : to.pos;
+}
+
+size_t start_snappy(std::string_view input, Output whole) {
+  size_t size = 0;
+  if (!snappy::GetUncompressedLength(input.data(), input.size(), &size) || size != whole.size())
+    return 0;
+  snappy::ByteArraySource from(input.data(), input.size());
+  snappy::UncheckedByteArraySink to(whole.data());
+  return snappy::UncompressAsMuchAsPossible(&from, &to);
 }
 
 // The bytes produced, or a negative number.
@@ -179,6 +209,31 @@ void decompress(Codec codec, std::string_view input, size_t size, Buffer<char>& 
   if (is_plausible) out.reserve(out.size() + size + sizeof(int64_t));
   if (!is_plausible || !decompressor->run(input, {out.extend(size), size})) {
     corrupt(decompressor->name, " data does not decompress to the ", size, " bytes declared");
+  }
+}
+
+size_t input_for_start(Codec codec, size_t input_size, size_t size, size_t wanted) {
+  if (codec != Codec::uncompressed && codec != Codec::snappy && codec != Codec::zstd)
+    return input_size;
+  // Zstandard yields whole blocks. An eighth more allows for data that compresses unevenly.
+  const size_t step = codec == Codec::zstd ? ZSTD_BLOCKSIZE_MAX : 1024;
+  const size_t covered = (wanted / step + 1) * step / 8 * 9;
+  const bool is_plausible = size / find_decompressor(codec)->max_ratio <= input_size;
+  // Decompressing in steps is slower, as it goes through the library's own buffers.
+  return is_plausible && covered < size / 4 * 3 ? uint64_t{input_size} * covered / size
+                                                : input_size;
+}
+
+void decompress_start(Codec codec, std::string_view input, size_t size, size_t wanted,
+                      Buffer<char>& out) {
+  if (codec == Codec::zstd) {
+    // One byte short of a block's end, or the next block would be decoded ahead.
+    const size_t room = (wanted / ZSTD_BLOCKSIZE_MAX + 1) * ZSTD_BLOCKSIZE_MAX - 1;
+    out.resize(start_zstd(input, {out.extend(room), room}));
+  } else if (codec == Codec::snappy) {
+    out.resize(start_snappy(input, {out.extend(size), size}));
+  } else if (codec == Codec::uncompressed) {
+    out.append(input.data(), input.size());
   }
 }
 

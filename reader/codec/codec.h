@@ -17,6 +17,15 @@ std::string codec_name(Codec codec);
 /// Thread-safe.
 void decompress(Codec codec, std::string_view input, size_t size, Buffer<char>& out);
 
+/// How much of `input_size` bytes of input probably yields the first `wanted` of its `size` bytes.
+/// It is all of them if `decompress_start` would save nothing.
+size_t input_for_start(Codec codec, size_t input_size, size_t size, size_t wanted);
+
+/// Puts in empty `out` about the first `wanted` of the `size` bytes that `input`, which is cut
+/// short, decompresses to. It may be fewer, or none. Thread-safe.
+void decompress_start(Codec codec, std::string_view input, size_t size, size_t wanted,
+                      Buffer<char>& out);
+
 uint32_t crc32(std::string_view bytes);
 
 }  // namespace pq

@@ -70,12 +70,27 @@ std::shared_ptr<const Page> Chunk::load(const PageEntry& entry) const {
   return page;
 }
 
+std::optional<PageEntry> Chunk::dictionary_page() const {
+  const std::lock_guard lock(directory_mutex_);
+  return directory().dictionary_page();
+}
+
+std::shared_ptr<const Vector> Chunk::dictionary_start() const {
+  if (expected_end_ >= source_.rows() || !source_.is_flat()) return nullptr;
+  const std::lock_guard lock(dictionary_mutex_);
+  if (dictionary_start_) return *dictionary_start_;
+  const std::optional<PageEntry> entry = dictionary_page();
+  if (dictionary_ || !entry) return nullptr;
+  DictionaryStart start = read_dictionary_start(source_, metadata_.codec, *entry, expected_end_);
+  if (start.entries) dictionary_bytes_ += start.entries->allocated_bytes();
+  if (start.is_whole) dictionary_ = start.entries;
+  return dictionary_start_.emplace(std::move(start.entries));
+}
+
 std::shared_ptr<const Vector> Chunk::dictionary() const {
   const std::lock_guard lock(dictionary_mutex_);
   if (dictionary_) return dictionary_;
-  std::unique_lock directory_lock(directory_mutex_);
-  const std::optional<PageEntry> entry = directory().dictionary_page();
-  directory_lock.unlock();
+  const std::optional<PageEntry> entry = dictionary_page();
   if (!entry) corrupt("a page needs a dictionary that is not there");
   dictionary_ = decode_dictionary(read_page(source_, metadata_.codec, *entry), leaf().type);
   dictionary_bytes_ += dictionary_->allocated_bytes();

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "reader/column/page.h"
+#include "reader/column/dictionary.h"
 #include "reader/column/page_directory.h"
 #include "reader/types/mapping.h"
 
@@ -35,6 +35,13 @@ class Chunk {
   /// The entries in their stored form, then a NULL.
   std::shared_ptr<const Vector> dictionary() const;
 
+  /// A hint that no row from `end` on will be read, which lets `dictionary_start` do less.
+  void expect_only_rows_before(uint64_t end) { expected_end_ = end; }
+
+  /// As `dictionary`, but perhaps only the entries that the expected rows use. Null if these are
+  /// not much fewer than all.
+  std::shared_ptr<const Vector> dictionary_start() const;
+
   /// The dictionary as SQL values, for a caller about to convert `rows` codes. Null while it is
   /// cheaper to convert the rows themselves. Every call must pass the same mapping.
   std::shared_ptr<const Vector> sql_dictionary(const Mapping& mapping, size_t rows) const;
@@ -44,6 +51,7 @@ class Chunk {
 
  private:
   PageDirectory& directory() const;
+  std::optional<PageEntry> dictionary_page() const;
 
   ChunkSource source_;
   ColumnChunk metadata_;
@@ -54,6 +62,8 @@ class Chunk {
 
   mutable std::mutex dictionary_mutex_;
   mutable std::shared_ptr<const Vector> dictionary_;
+  std::atomic<uint64_t> expected_end_ = UINT64_MAX;
+  mutable std::optional<std::shared_ptr<const Vector>> dictionary_start_;
   mutable std::shared_ptr<const Vector> sql_dictionary_;
   mutable size_t rows_converted_ = 0;
   mutable bool dictionary_converts_ = true;

@@ -36,39 +36,4 @@ Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry) {
   return page;
 }
 
-std::shared_ptr<const Vector> decode_dictionary(Page page, const LeafType& type) {
-  const PageHeader& header = page.header;
-  if (header.type != PageType::dictionary) corrupt("a page needs a dictionary that is not there");
-  if (header.encoding != Encoding::plain && header.encoding != Encoding::plain_dictionary) {
-    fail(ErrorKind::unsupported, "encoding ", name_of(header.encoding),
-         " is not supported for a dictionary");
-  }
-  const size_t count = header.num_values;
-  const size_t least_bits = type.physical.type == PhysicalType::boolean
-                                ? 1
-                                : 8 * std::max<size_t>(type.physical.width(), 1);
-  if (count > page.body.size() * 8 / least_bits) corrupt("the dictionary ends early");
-
-  auto entries = std::make_shared<Vector>();
-  const bool is_words_already =
-      (type.physical.type == PhysicalType::int64 || type.physical.type == PhysicalType::float64) &&
-      page.body.data() == page.buffer.data();
-  if (is_words_already) {
-    entries->words = Buffer<int64_t>::adopt(std::move(page.buffer), count);
-  } else {
-    entries->words.reserve(count + 1);
-    make_decoder(Encoding::plain, type.physical, page.body)->read(count, *entries);
-  }
-  type.to_stored_form(*entries);
-  if (has_bytes(entries->kind)) {
-    entries->heap = std::move(page.buffer);  // Which `borrowed` points into.
-  } else {
-    entries->borrowed = nullptr;
-  }
-  entries->words.push_back(0);
-  entries->kinds.resize(count + 1, entries->kind);
-  entries->kinds.back() = Kind::null;
-  return entries;
-}
-
 }  // namespace pq

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string_view>
 
 #include "reader/base/buffer.h"
@@ -16,8 +15,5 @@ struct Page {
 };
 
 Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry);
-
-/// The entries of a dictionary page in their stored form, followed by a NULL.
-std::shared_ptr<const Vector> decode_dictionary(Page page, const LeafType& type);
 
 }  // namespace pq

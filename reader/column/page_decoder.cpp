@@ -11,6 +11,23 @@ constexpr const char* levels_subject = "a page's list of levels";
 
 unsigned width_of(unsigned max_level) { return static_cast<unsigned>(std::bit_width(max_level)); }
 
+// Branch-free, so that it vectorises: a code that is too large sets the top bit.
+bool holds_all(const Vector& dictionary, std::span<const uint32_t> codes) {
+  const auto last = static_cast<uint32_t>(dictionary.size() - 2);
+  uint32_t overflow = 0;
+  for (const uint32_t code : codes) overflow |= code | (last - code);
+  return overflow >> 31 == 0;
+}
+
+void replace_codes(const Vector& dictionary, Vector& out) {
+  const int64_t* entries = dictionary.words.data();
+  int64_t* words = out.words.extend(out.codes.size());
+  for (const uint32_t code : out.codes) *words++ = entries[code];
+  out.codes.clear();
+  out.kind = dictionary.kind;
+  if (has_bytes(out.kind)) out.borrowed = dictionary.base();
+}
+
 }  // namespace
 
 RleDecoder PageDecoder::levels_v1(ByteCursor& in, Encoding encoding, unsigned max_level,
@@ -52,7 +69,8 @@ void PageDecoder::start_values() {
   if (values_started_) return;
   const Encoding encoding = page_->header.encoding;
   if (uses_dictionary(encoding)) {
-    if (!dictionary_) dictionary_ = chunk_.dictionary();
+    if (!dictionary_) dictionary_start_ = chunk_.dictionary_start();
+    if (!dictionary_ && !dictionary_start_) dictionary_ = chunk_.dictionary();
     ByteCursor in(value_bytes_, "a page of dictionary codes");
     const unsigned width = in.byte();
     codes_ = {in.rest(), width, in.subject()};
@@ -62,13 +80,13 @@ void PageDecoder::start_values() {
   values_started_ = true;
 }
 
-void PageDecoder::finish(Vector& out) const {
+void PageDecoder::finish(Vector& out) {
   if (decoder_) return chunk_.leaf().type.to_stored_form(out);
-  // A branch-free test, which vectorises: a code that is too large sets the top bit.
-  const auto last = static_cast<uint32_t>(dictionary_->size() - 2);
-  uint32_t overflow = 0;
-  for (const uint32_t code : out.codes) overflow |= code | (last - code);
-  if (overflow >> 31 != 0) corrupt("a code lies outside the dictionary");
+  if (!dictionary_) {
+    if (holds_all(*dictionary_start_, out.codes)) return replace_codes(*dictionary_start_, out);
+    dictionary_ = chunk_.dictionary();
+  }
+  if (!holds_all(*dictionary_, out.codes)) corrupt("a code lies outside the dictionary");
   out.kind = dictionary_->kind;
   out.dictionary = dictionary_;
 }

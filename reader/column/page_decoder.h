@@ -36,7 +36,7 @@ class PageDecoder {
  private:
   RleDecoder levels_v1(ByteCursor& in, Encoding encoding, unsigned max_level, Buffer<char>& own);
   void start_values();
-  void finish(Vector& out) const;
+  void finish(Vector& out);
 
   const Chunk& chunk_;
   std::shared_ptr<const Page> page_;
@@ -53,6 +53,7 @@ class PageDecoder {
   std::unique_ptr<Decoder> decoder_;  // Null for dictionary codes.
   RleDecoder codes_;
   std::shared_ptr<const Vector> dictionary_;
+  std::shared_ptr<const Vector> dictionary_start_;  // Serves until a code lies beyond it.
 };
 
 }  // namespace pq

@@ -37,8 +37,17 @@ std::span<const std::unique_ptr<Chunk>> GroupColumns::chunks(size_t column) {
   while (opened.size() < field.leaf_count) {
     const Field& leaf = *leaves[field.first_leaf + opened.size()];
     opened.push_back(std::make_unique<Chunk>(table_.chunk_source(group_, leaf)));
+    opened.back()->expect_only_rows_before(expected_end_);
   }
   return opened;
+}
+
+void GroupColumns::expect_only_rows_before(uint64_t end) {
+  const std::lock_guard lock(mutex_);
+  expected_end_ = end;
+  for (const auto& [column, opened] : chunks_) {
+    for (const auto& chunk : opened) chunk->expect_only_rows_before(end);
+  }
 }
 
 std::unique_ptr<ColumnReader> GroupColumns::open(size_t column) {

@@ -25,6 +25,9 @@ class GroupColumns {
   /// The reader must not outlive this object.
   std::unique_ptr<ColumnReader> open(size_t column);
 
+  /// As `Chunk`'s, for every chunk.
+  void expect_only_rows_before(uint64_t end);
+
   size_t dictionary_bytes();
 
   /// Checks the group's count of rows against its pages, if the file looks too small for it.
@@ -43,6 +46,7 @@ class GroupColumns {
   const Table& table_;
   const RowGroup& group_;
   std::mutex mutex_;
+  uint64_t expected_end_ = UINT64_MAX;
   std::unordered_map<size_t, std::vector<std::unique_ptr<Chunk>>> chunks_;
 };
 

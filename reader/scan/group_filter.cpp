@@ -32,6 +32,8 @@ Ranges GroupFilter::prune_by_dictionary(const Ranges& rows) {
   const bool all_have_codes =
       pages.source().use_page_index && pages.metadata().only_dictionary_pages.value_or(false);
   if (!all_have_codes && !has_codes(pages.page_of_row(rows[0].begin))) return rows;
+  // Testing a few rows costs less than testing a large dictionary.
+  if (pages.dictionary_start()) return rows;
   const Buffer<uint8_t>& mask = dictionary_mask();
   if (std::memchr(mask.data(), 1, mask.size()) != nullptr) return rows;
   if (all_have_codes) return {};

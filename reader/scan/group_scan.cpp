@@ -43,14 +43,25 @@ Ranges GroupScan::prune() {
   for (const Range& range : request.rows.intersect(group.rows)) {
     rows.add({range.begin - group.rows.begin, range.end - group.rows.begin});
   }
-  using enum GroupFilter::Stage;
-  for (const GroupFilter::Stage stage : {bloom_filter, page_statistics, dictionary}) {
+  const auto narrow_by = [&](GroupFilter::Stage stage) {
     for (GroupFilter& filter : filters_) {
-      if (rows.empty() || !table.settings().use_statistics) return rows;
-      rows = filter.prune(stage, rows);
+      if (!rows.empty() && table.settings().use_statistics) rows = filter.prune(stage, rows);
     }
-  }
+  };
+  narrow_by(GroupFilter::Stage::bloom_filter);
+  narrow_by(GroupFilter::Stage::page_statistics);
+  if (!rows.empty()) columns_.expect_only_rows_before(expected_end(rows));
+  narrow_by(GroupFilter::Stage::dictionary);
   return rows;
+}
+
+// A small LIMIT is usually met early in the first group, even under a filter.
+uint64_t GroupScan::expected_end(const Ranges& rows) const {
+  constexpr uint64_t least_rows = 4096;
+  const ScanRequest& request = plan_->request();
+  const uint64_t end = rows.back().end;
+  if (!request.limit || !columns_.group().rows.contains(request.rows[0].begin)) return end;
+  return std::min(end, rows[0].begin + std::min(*request.limit, end) * 16 + least_rows);
 }
 
 std::unique_ptr<Lane> GroupScan::take_lane(uint64_t row) {

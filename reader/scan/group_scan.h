@@ -42,6 +42,7 @@ class GroupScan {
 
  private:
   Ranges prune();
+  uint64_t expected_end(const Ranges& rows) const;
 
   std::shared_ptr<ScanPlan> plan_;
   GroupColumns columns_;

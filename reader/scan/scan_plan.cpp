@@ -20,7 +20,8 @@ ScanPlan::ScanPlan(std::shared_ptr<const Table> table, ScanRequest request)
       matchers_(request_.filters.size()),
       wanted_(table_->columns().size()),
       is_wanted_(table_->columns().size()),
-      batch_rows_(first_batch_rows) {
+      batch_rows_(std::clamp<uint64_t>(request_.limit.value_or(0), first_batch_rows,
+                                       4 * first_batch_rows)) {
   std::vector<size_t>& required = request_.required_columns;
   std::sort(required.begin(), required.end());
   required.erase(std::unique(required.begin(), required.end()), required.end());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "reader/base/ranges.h"
@@ -45,6 +46,9 @@ struct ScanRequest {
 
   /// If set, the scan adds its effort to it.
   std::shared_ptr<Counter> effort;
+
+  /// How many rows will probably be read. It changes only the speed.
+  std::optional<uint64_t> limit = std::nullopt;
 };
 
 /// The part of `rows` in row groups whose zones allow every filter. Adds to `effort`.

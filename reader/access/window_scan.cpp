@@ -1,0 +1,47 @@
+#include "reader/access/window_scan.h"
+
+#include <algorithm>
+
+#include "reader/scan/group_columns.h"
+
+namespace pq {
+
+void WindowScan::pass_over(Batch& batch) {
+  batch.reset();
+  batch.first_position = request_.rows[0].begin;
+  batch.rows = std::min<uint64_t>({unseen_, request_.rows[0].size(), 4096});
+  const size_t group = table_->group_of(batch.first_position);
+  if (group != std::exchange(group_, group)) GroupColumns(*table_, group).verify_row_count();
+  request_.rows = request_.rows.drop(batch.rows);
+  unseen_ -= batch.rows;
+  if (request_.limit) *request_.limit -= std::min<uint64_t>(*request_.limit, batch.rows);
+}
+
+void WindowScan::start_scan() {
+  const uint64_t limit = std::exchange(request_.limit, std::nullopt).value_or(UINT64_MAX);
+  ScanRequest window = request_;
+  request_.rows = request_.rows.drop(limit);
+  window.rows = window.rows.subtract(request_.rows);
+  scan_.emplace(table_, std::move(window), interrupt_);
+}
+
+bool WindowScan::next(Batch& batch) {
+  if (unseen_ != 0 && !request_.rows.empty()) {
+    pass_over(batch);
+    return true;
+  }
+  while (!scan_ || !scan_->next(batch)) {
+    if (request_.rows.empty()) return false;
+    start_scan();
+  }
+  return true;
+}
+
+void WindowScan::want(size_t column) {
+  unseen_ = 0;
+  std::vector<size_t>& columns = request_.columns;
+  if (std::find(columns.begin(), columns.end(), column) == columns.end()) columns.push_back(column);
+  if (scan_) scan_->want(column);
+}
+
+}  // namespace pq
