@@ -95,6 +95,7 @@ class Pruning(Case):
     def test_limit_reads_little(self):
         self.open("pruning.parquet")
         self.assertEqual(1, self.measure("SELECT id FROM t LIMIT 10")[1]["pages_read"])
+        self.assertEqual(15, self.measure("SELECT id FROM t LIMIT 1500")[1]["pages_read"])
 
     def test_offset_skips_pages(self):
         self.open("pruning.parquet")

@@ -70,12 +70,13 @@ Lookup::History& Lookup::history_of(Filters& filters) {
   return added;
 }
 
-void Lookup::build_index_if_due(History& history, const Interrupt& interrupt) {
+void Lookup::build_index_if_due(History& history, bool is_in_loop, const Interrupt& interrupt) {
   if (history.tried_index || history.key.empty() || history.queries == 0) return;
   const uint64_t rows = table_->rows();
   const uint64_t spent = history.effort->value();
-  // This query would probably cost what the others did.
-  if ((spent + spent / history.queries) / effort::index_row / history.key.size() < rows) return;
+  // This query would probably cost what the others did, and a loop go on for several times as long.
+  const uint64_t expected = is_in_loop ? 4 * spent : spent + spent / history.queries;
+  if (expected / effort::index_row / history.key.size() < rows) return;
   // A quarter stays with the cache, which holds the values that probes go on to fetch.
   const size_t room = budget_.available() / 4 * 3;
   const bool chains_fit = rows < ChainIndex::end - 1 && rows * ChainIndex::bytes_per_row <= room;
@@ -180,7 +181,7 @@ bool Lookup::is_lookup(const History& history, const Query& query) {
 Lookup::Outcome Lookup::open(Query& query, const Interrupt& interrupt) {
   History& history = history_of(query.filters);
   const bool has_precedent = history.queries >= statements_in_a_pattern;
-  if (query.is_repeated || has_precedent) build_index_if_due(history, interrupt);
+  if (query.is_repeated || has_precedent) build_index_if_due(history, query.is_repeated, interrupt);
   ++history.queries;
   if (history.chains || history.signatures) {
     if (auto source = probe_index(history, query, interrupt)) return {std::move(source), nullptr};

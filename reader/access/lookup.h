@@ -14,7 +14,7 @@ namespace pq {
 /// Serves queries that come again and again with other values, as a join's probes do.
 ///
 /// The first of a kind are left to a scan. Later ones search cached blocks if statistics narrow
-/// them enough, and use an index once their total effort has reached that of building it.
+/// them enough, and use an index once their total effort is set to pass that of building it.
 /// Not thread-safe; its arguments must outlive it, and it its sources.
 class Lookup {
  public:
@@ -48,7 +48,7 @@ class Lookup {
 
   static bool is_lookup(const History& history, const Query& query);
   History& history_of(Filters& filters);
-  void build_index_if_due(History& history, const Interrupt& interrupt);
+  void build_index_if_due(History& history, bool is_in_loop, const Interrupt& interrupt);
   std::unique_ptr<BatchSource> probe_index(History& history, Query& query,
                                            const Interrupt& interrupt);
   std::optional<Ranges> narrow_to_pages(const Query& query, uint64_t& effort);

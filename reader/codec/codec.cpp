@@ -124,7 +124,10 @@ size_t start_snappy(std::string_view input, Output whole) {
     return 0;
   snappy::ByteArraySource from(input.data(), input.size());
   snappy::UncheckedByteArraySink to(whole.data());
-  return snappy::UncompressAsMuchAsPossible(&from, &to);
+  // This reports failure, having appended what it could. `UncompressAsMuchAsPossible` would go
+  // through buffers of its own, which a failed allocation leaks.
+  snappy::Uncompress(&from, &to);
+  return static_cast<size_t>(to.CurrentDestination() - whole.data());
 }
 
 // The bytes produced, or a negative number.
@@ -219,7 +222,7 @@ size_t input_for_start(Codec codec, size_t input_size, size_t size, size_t wante
   const size_t step = codec == Codec::zstd ? ZSTD_BLOCKSIZE_MAX : 1024;
   const size_t covered = (wanted / step + 1) * step / 8 * 9;
   const bool is_plausible = size / find_decompressor(codec)->max_ratio <= input_size;
-  // Decompressing in steps is slower, as it goes through the library's own buffers.
+  // Near the end, the saving is not worth the risk of having to start again.
   return is_plausible && covered < size / 4 * 3 ? uint64_t{input_size} * covered / size
                                                 : input_size;
 }

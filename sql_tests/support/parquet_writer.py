@@ -81,8 +81,8 @@ def page(body, count, encoding=0, header=None, data=None):
                                                          **(data or {})}, **(header or {})}) + body
 
 
-def dictionary_page(body, count):
-    return thrift({1: 2, 2: len(body), 3: len(body), 7: {1: count, 2: 0}}) + body
+def dictionary_page(body, count, crc=None):
+    return thrift({1: 2, 2: len(body), 3: len(body), 4: crc, 7: {1: count, 2: 0}}) + body
 
 
 def statistics(kind, values):
