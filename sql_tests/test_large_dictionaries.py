@@ -40,7 +40,7 @@ class LargeDictionaries(Case):
         for sql, answer in [("SELECT x FROM t LIMIT 2", [(0,), (7,)]),
                             ("SELECT x FROM t LIMIT 1 OFFSET 5000", [(35_000,)]),
                             ("SELECT rowid FROM t WHERE x = 35000", [(5001,)]),
-                            ("SELECT x FROM t WHERE x > 7 LIMIT 1", [(14,)])]:
+                            ("SELECT rowid FROM t WHERE x > 7 LIMIT 1", [(3,)])]:
             with self.subTest(sql):
                 rows, work = self.measure(sql)
                 self.assertEqual(answer, rows)
