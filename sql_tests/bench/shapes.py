@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from support import SAMPLES, connect, hfile_writer, literal
 from support import parquet_writer as w
-from timing import OtherProcess, parquet, race, run_on, run_sqlite
+from timing import OtherProcess, interrupt_delay, parquet, race, run_on, run_sqlite
 from workload import QUERIES
 
 
@@ -98,6 +98,15 @@ def memory(work):
                f"adds {process.added_megabytes:.0f} MB; {seconds:.1f} s")
 
 
+def interrupts(work):
+    source = f"parquet({literal(tenfold(work, 'tenfold', None))}, memory='4GB')"
+    for label, sql in [
+            ("a filter that matches nothing", "SELECT * FROM lineitem WHERE l_comment LIKE '%zq%'"),
+            ("an index build", QUERIES["join_left"]), ("a sort", QUERIES["group_supplier"])]:
+        yield (f"Interrupting {label}, 60 million rows, the worst of seven moments",
+               f"stops in {interrupt_delay(sql, source, work.app) * 1000:.0f} ms")
+
+
 def tiny(work):
     db = connect()
 
@@ -172,5 +181,5 @@ def hfile(work):
                f"{0.2 / times['native']:.2f}; ratio {times['ours'] / times['native']:.2f}")
 
 
-CASES = [written_by_duckdb, nested, wide, one_row_group, importing, memory, tiny, many_files,
-         many_row_groups, hfile]
+CASES = [written_by_duckdb, nested, wide, one_row_group, importing, memory, interrupts, tiny,
+         many_files, many_row_groups, hfile]

@@ -5,6 +5,7 @@ import sqlite3
 import statistics
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -28,6 +29,27 @@ def run_on(db, sql):
     start = time.perf_counter()
     rows = db.execute(sql).fetchall()
     return time.perf_counter() - start, rows
+
+
+def interrupt_delay(sql, source, database):
+    """The most seconds that a query takes to stop, when interrupted at each eighth of its time."""
+    duration, _ = run_sqlite(sql, source, database)
+    delays = []
+    for eighth in range(1, 8):
+        db = connect(database)
+        db.execute(f"CREATE VIRTUAL TABLE temp.lineitem USING {source}")
+        timer = threading.Timer(duration * eighth / 8, db.interrupt)
+        due = time.perf_counter() + timer.interval
+        timer.start()
+        try:
+            db.execute(sql).fetchall()
+        except sqlite3.OperationalError as error:
+            if str(error) != "interrupted":
+                raise
+        delays.append(time.perf_counter() - due)
+        timer.join()
+        db.close()
+    return max(delays)
 
 
 def parquet(path):
