@@ -11,7 +11,7 @@ from pathlib import Path
 
 from support import connect, literal
 
-RUNS = 5
+RUNS = 9
 
 
 def run_sqlite(sql, source=None, database=":memory:"):
