@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "reader/base/text.h"
+#include "reader/base/value.h"
 
 namespace pq::ext {
 namespace {
@@ -95,7 +96,7 @@ uint64_t Connection::active_statements() const {
        s = sqlite3_next_stmt(db_, s)) {
     if (sqlite3_stmt_busy(s) == 0) continue;
     const auto run = static_cast<uint32_t>(sqlite3_stmt_status(s, SQLITE_STMTSTATUS_RUN, 0));
-    digest = (digest + reinterpret_cast<uintptr_t>(s)) * 0x9E3779B97F4A7C15 + run;
+    digest = (digest + reinterpret_cast<uintptr_t>(s)) * hash_multiplier + run;
   }
   return digest;
 }

@@ -109,7 +109,7 @@ void ChainIndex::link(size_t rows_per_bucket, const Interrupt& interrupt) {
     if (row % (1U << 20) == 0) interrupt.check();
     if (entries[row].next == unlinked) continue;
     entries[row].next =
-        std::exchange(head[entries[row].fingerprint * 0x9E3779B97F4A7C15 >> shift], row);
+        std::exchange(head[entries[row].fingerprint * hash_multiplier >> shift], row);
   }
 }
 

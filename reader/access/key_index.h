@@ -21,7 +21,7 @@ struct KeyColumn {
 
 /// Folds the hash of a key's next column into that of the columns before.
 constexpr uint64_t combine_hashes(uint64_t earlier, uint64_t next) {
-  earlier *= 0x9E3779B97F4A7C15;
+  earlier *= hash_multiplier;
   return (earlier ^ earlier >> 29) + next;
 }
 
@@ -61,9 +61,9 @@ class ChainIndex {
 
   // One to one among hashes with the same upper half.
   static uint32_t fingerprint(uint64_t hash) {
-    return static_cast<uint32_t>(hash + ((hash >> 32) * 0x9E3779B97F4A7C15 >> 32));
+    return static_cast<uint32_t>(hash + ((hash >> 32) * hash_multiplier >> 32));
   }
-  size_t bucket(uint32_t print) const { return print * 0x9E3779B97F4A7C15 >> bucket_shift_; }
+  size_t bucket(uint32_t print) const { return print * hash_multiplier >> bucket_shift_; }
 
   uint32_t skip_to(uint32_t row, uint32_t print) const {
     while (row != end && entries_[row].fingerprint != print) row = entries_[row].next;

@@ -29,7 +29,7 @@ class ValueNumbers {
     Kind kind = Kind::mixed;  // While the slot is free.
   };
 
-  size_t home_of(uint64_t tag) const { return tag * 0x9E3779B97F4A7C15 >> shift_; }
+  size_t home_of(uint64_t tag) const { return tag * hash_multiplier >> shift_; }
   uint32_t number_of(const Value& value);
   void number_words(const Vector& values, uint32_t* numbers);
   void number_codes(const Vector& values, uint32_t* numbers);

@@ -48,6 +48,9 @@ inline int compare(const Value& a, const Value& b) {
 /// Values that compare equal hash alike. An integer hashes to itself.
 uint64_t hash(const Value& value);
 
+/// 2^64 over the golden ratio. The top bits of a product with it spread even consecutive hashes.
+constexpr uint64_t hash_multiplier = 0x9E3779B97F4A7C15;
+
 /// A `Value` with its own copy of the bytes.
 class OwnedValue {
  public:

@@ -41,7 +41,7 @@ class Matcher {
   void match_nulls(const Vector& values, uint8_t* mask) const;
 
   void remember_points();
-  size_t point_bit(uint64_t key) const { return key * 0x9E3779B97F4A7C15 >> point_shift_; }
+  size_t point_bit(uint64_t key) const { return key * hash_multiplier >> point_shift_; }
   bool may_be_point(uint64_t key) const {
     const size_t bit = point_bit(key);
     return points_.empty() || (points_[bit / 64] >> bit % 64 & 1) != 0;
