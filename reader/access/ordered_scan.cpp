@@ -71,8 +71,13 @@ OrderedScan::OrderedScan(std::shared_ptr<const Table> table, Query query, Memory
   if (query_.order.back().column != SortKey::by_position) query_.order.emplace_back();
 }
 
+bool OrderedScan::next_of_round(Batch& batch) {
+  if (tally_) return tally_->next(batch);
+  return output_ && output_->next(batch);
+}
+
 bool OrderedScan::next(Batch& batch) {
-  while (tally_ ? !tally_->next(batch) : !output_ || !output_->next(batch)) {
+  while (!next_of_round(batch)) {
     tally_.reset();
     output_.reset();
     batch.reset();
@@ -91,12 +96,13 @@ void OrderedScan::locate(size_t row) {
   is_last_round_ = false;
 }
 
+size_t OrderedScan::round_room() const { return std::max(budget_.available(), least_round_bytes); }
+
 void OrderedScan::start_round() {
   if (query_.order[0].column == SortKey::by_position) return start_backward_round();
-  const size_t room = std::max(budget_.available(), least_round_bytes);
+  const size_t room = round_room();
   if (!rows_that_fit_ && round_rows_ > query_.rows.count() / 32) {
     if (std::exchange(may_tally_, false) && start_tally()) return;
-    reservation_.resize(0);
     if (start_final_round()) return;
   }
   if (!rows_that_fit_ && round_rows_ > 4096) {
@@ -108,7 +114,7 @@ void OrderedScan::start_round() {
 }
 
 void OrderedScan::start_backward_round() {
-  const size_t room = std::clamp(budget_.available(), least_round_bytes, backward_round_bytes);
+  const size_t room = std::min(round_room(), backward_round_bytes);
   const uint64_t most = std::max<size_t>(room / sorted_row_bytes(*table_, query_), 1);
   // A filter may need many rows to yield one.
   round_rows_ = std::min(std::max<uint64_t>(round_rows_, query_.filters.empty() ? 1 : 4096), most);
@@ -125,8 +131,7 @@ void OrderedScan::start_backward_round() {
 }
 
 bool OrderedScan::start_tally() {
-  KeyTally tally(std::span(query_.order).first(query_.order.size() - 1),
-                 std::max(budget_.available(), least_round_bytes));
+  KeyTally tally(std::span(query_.order).first(query_.order.size() - 1), round_room());
   Scan scan(table_,
             {query_.rows,
              query_.filters,
@@ -137,7 +142,10 @@ bool OrderedScan::start_tally() {
             interrupt_);
   for (Batch batch; scan.next(batch);) {
     interrupt_.check();
-    if (!tally.add(batch)) return false;
+    if (!tally.add(batch)) {
+      reservation_.resize(0);
+      return false;
+    }
     reservation_.resize(tally.bytes());
     cache_.trim();
   }
@@ -148,8 +156,7 @@ bool OrderedScan::start_tally() {
 }
 
 bool OrderedScan::start_final_round() {
-  const std::shared_ptr<Round> round =
-      load(query_.rows, true, true, std::max(budget_.available(), least_round_bytes));
+  const std::shared_ptr<Round> round = load(query_.rows, true, true, round_room());
   if (!round) return false;
   // Rows were loaded in order of position, so that key need not be sorted on.
   const size_t keys = query_.order.size() - (query_.order.back().descending ? 0 : 1);

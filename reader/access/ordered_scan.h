@@ -31,6 +31,8 @@ class OrderedScan final : public BatchSource {
     Buffer<uint32_t> order;
   };
 
+  bool next_of_round(Batch& batch);
+  size_t round_room() const;
   void start_round();
   void start_backward_round();
   bool start_tally();
