@@ -19,6 +19,7 @@ bool holds_all(const Vector& dictionary, std::span<const uint32_t> codes) {
   return overflow >> 31 == 0;
 }
 
+// Unlike `Vector::gather`, this borrows the entries' bytes, as a decoder does its page's.
 void replace_codes(const Vector& dictionary, Vector& out) {
   const int64_t* entries = dictionary.words.data();
   int64_t* words = out.words.extend(out.codes.size());
