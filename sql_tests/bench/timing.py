@@ -14,12 +14,16 @@ from support import connect, literal
 RUNS = 9
 
 
+def open_lineitem(source, database):
+    db = connect(database)
+    db.execute(f"CREATE VIRTUAL TABLE temp.lineitem USING {source}")
+    return db
+
+
 def run_sqlite(sql, source=None, database=":memory:"):
     """Seconds and rows, on a new connection. `source` is the USING clause of table `lineitem`."""
     start = time.perf_counter()
-    db = connect(database) if source else sqlite3.connect(database)
-    if source:
-        db.execute(f"CREATE VIRTUAL TABLE temp.lineitem USING {source}")
+    db = open_lineitem(source, database) if source else sqlite3.connect(database)
     rows = db.execute(sql).fetchall()
     db.close()
     return time.perf_counter() - start, rows
@@ -36,8 +40,7 @@ def interrupt_delay(sql, source, database):
     duration, _ = run_sqlite(sql, source, database)
     delays = []
     for eighth in range(1, 8):
-        db = connect(database)
-        db.execute(f"CREATE VIRTUAL TABLE temp.lineitem USING {source}")
+        db = open_lineitem(source, database)
         timer = threading.Timer(duration * eighth / 8, db.interrupt)
         due = time.perf_counter() + timer.interval
         timer.start()
