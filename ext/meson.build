@@ -1,27 +1,15 @@
 sqlite = dependency('sqlite3', version: '>=3.40')
 sqlite_headers = sqlite.partial_dependency(compile_args: true, includes: true)
 
+ext_sources = files('entry.cpp')
+subdir('host')
+subdir('planning')
+subdir('tables')
+subdir('functions')
+
 ext_objects = static_library(
   'ext_objects',
-  files(
-    'comparison.cpp',
-    'connection.cpp',
-    'connection_functions.cpp',
-    'entry.cpp',
-    'file_table.cpp',
-    'hfile_cursor.cpp',
-    'hfile_module.cpp',
-    'metadata_functions.cpp',
-    'options.cpp',
-    'parquet_cursor.cpp',
-    'parquet_module.cpp',
-    'parquet_planner.cpp',
-    'pattern.cpp',
-    'plan.cpp',
-    'sqlite.cpp',
-    'table_function.cpp',
-    'write_watch.cpp',
-  ),
+  ext_sources,
   cpp_args: [
     '-DSQLITE_PARQUET_VERSION="@0@"'.format(meson.project_version()),
     # Every extension has this pointer, and two that are linked statically must not share it.

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-#include "ext/connection.h"
+#include "ext/host/connection.h"
 
 namespace pq::ext {
 

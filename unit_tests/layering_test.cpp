@@ -1,16 +1,28 @@
 #include <algorithm>
-#include <array>
 #include <filesystem>
 #include <fstream>
+#include <vector>
 
 #include "unit_tests/support.h"
 
 namespace pq::test {
+namespace {
+
+std::vector<std::string> folders_in_build_order() {
+  constexpr std::string_view prefix = "subdir('";
+  std::vector<std::string> folders;
+  std::ifstream file(source_path("reader/meson.build"));
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(prefix)) continue;
+    folders.push_back(line.substr(prefix.size(), line.rfind('\'') - prefix.size()));
+  }
+  return folders;
+}
+
+}  // namespace
 
 TEST_CASE("a folder of the reader includes only those before it, and never SQLite") {
-  constexpr std::array<std::string_view, 14> layers = {
-      "base",   "io",     "codec", "format",  "encoding", "types", "column",
-      "nested", "filter", "scan",  "dataset", "access",   "hfile", "api"};
+  const std::vector<std::string> layers = folders_in_build_order();
   const auto rank = [&](std::string_view folder) {
     return std::find(layers.begin(), layers.end(), folder) - layers.begin();
   };
@@ -19,7 +31,7 @@ TEST_CASE("a folder of the reader includes only those before it, and never SQLit
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("reader"))) {
     const std::string extension = entry.path().extension();
     if (extension != ".h" && extension != ".cpp") continue;
-    const std::string folder = entry.path().parent_path().filename();
+    const std::string folder = *entry.path().lexically_relative(source_path("reader")).begin();
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
       if (!line.starts_with("#include")) continue;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "reader/access/row_sort.h"
+#include "reader/access/order/row_sort.h"
 #include "reader/filter/stored_intervals.h"
 
 namespace pq {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reader/access/ordered_scan.h"
+#include "reader/access/order/ordered_scan.h"
 #include "reader/access/window_scan.h"
 #include "reader/scan/scan.h"
 

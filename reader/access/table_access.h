@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "reader/access/block_cache.h"
-#include "reader/access/lookup.h"
+#include "reader/access/cache/block_cache.h"
+#include "reader/access/lookup/lookup.h"
 #include "reader/access/memory_budget.h"
 #include "reader/access/query.h"
 

@@ -1,4 +1,4 @@
-#include "reader/access/block_cache.h"
+#include "reader/access/cache/block_cache.h"
 #include "reader/api/boundary.h"
 #include "reader/base/text.h"
 #include "reader/dataset/dataset.h"

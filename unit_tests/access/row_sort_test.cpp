@@ -1,4 +1,4 @@
-#include "reader/access/row_sort.h"
+#include "reader/access/order/row_sort.h"
 
 #include <array>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "ext/options.h"
+#include "ext/tables/options.h"
 
 #include "unit_tests/support.h"
 

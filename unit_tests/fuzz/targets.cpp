@@ -7,9 +7,9 @@
 #include <array>
 #include <cstdlib>
 
-#include "ext/options.h"
-#include "ext/pattern.h"
+#include "ext/planning/pattern.h"
 #include "ext/sqlite_parquet_init.h"
+#include "ext/tables/options.h"
 #include "reader/dataset/column_summary.h"
 #include "reader/dataset/columns.h"
 #include "reader/dataset/glob.h"

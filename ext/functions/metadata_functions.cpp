@@ -1,0 +1,183 @@
+#include <array>
+
+#include "ext/functions/table_function.h"
+#include "ext/modules.h"
+#include "reader/dataset/column_summary.h"
+#include "reader/dataset/dataset.h"
+#include "reader/filter/trust.h"
+#include "reader/nested/json_writer.h"
+
+namespace pq::ext {
+namespace {
+
+using Arguments = std::span<const OwnedValue>;
+
+constexpr uint64_t default_split_bytes = 64 * mib;
+
+std::shared_ptr<const Table> open_table(Connection& connection, const OwnedValue& path) {
+  TableOptions options;
+  options.paths = {path_argument(path)};
+  options.fallback_folder = connection.folder_of("main");
+  return Dataset(std::move(options), connection.confinement(), connection.interrupt()).table();
+}
+
+std::optional<std::string_view> unless_empty(std::string_view text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::string key_values_as_json(const Footer& footer) {
+  JsonWriter json;
+  json.raw('{');
+  for (const KeyValue& pair : footer.key_values()) {
+    if (json.size() > 1) json.raw(',');
+    json.string(pair.key);
+    json.raw(':');
+    if (pair.value) {
+      json.string(*pair.value);
+    } else {
+      json.raw("null");
+    }
+  }
+  json.raw('}');
+  return std::string(json.text());
+}
+
+RowSource list_files(Connection& connection, Arguments arguments) {
+  return [table = open_table(connection, arguments[0]),
+          next = size_t{0}](std::vector<Row>& out) mutable {
+    const ParquetFile& file = *table->files()[next].file;
+    const Footer& footer = file.footer();
+    out.push_back(make_row(file.entry().path, footer.total_rows(), footer.row_group_count(),
+                           file.schema().root().children.size(), file.entry().stamp.size,
+                           unless_empty(footer.created_by()), key_values_as_json(footer)));
+    return ++next < table->files().size();
+  };
+}
+
+RowSource list_columns(Connection& connection, Arguments arguments) {
+  return [table = open_table(connection, arguments[0]),
+          next = size_t{0}](std::vector<Row>& out) mutable {
+    const TableColumn& column = table->columns()[next];
+    if (column.is_hidden()) return false;
+    const ColumnSummary summary = summarize_column(*table, next++);
+    out.push_back(make_row(column.name, declared_type(column.type),
+                           unless_empty(summary.parquet_type), summary.nullable, summary.exact,
+                           summary.nulls, summary.lower_bound.view(), summary.upper_bound.view(),
+                           summary.bytes));
+    return true;
+  };
+}
+
+std::string encodings_of(const ColumnChunk& chunk) {
+  std::string names;
+  for (int32_t number = 0; number < 32; ++number) {
+    const auto encoding = static_cast<Encoding>(number);
+    if (chunk.lists(encoding)) names += concat(names.empty() ? "" : ",", name_of(encoding));
+  }
+  return names;
+}
+
+Row describe_chunk(const ChunkSource& source, uint64_t group_number, Trust& trust) {
+  const Field& leaf = *source.leaf;
+  const ColumnChunk chunk = source.file->footer().chunk(source.row_group, leaf.first_leaf);
+  const Zone zone = trust.chunk_zone(source, chunk, Mapping(leaf.type, {}));
+  // An encrypted column may keep all of this to itself.
+  const auto if_known = [&](auto value) {
+    return chunk.has_metadata ? std::optional(value) : std::nullopt;
+  };
+  return make_row(
+      source.file->entry().path, group_number, leaf.path(), source.rows(),
+      if_known(codec_name(chunk.codec)), if_known(encodings_of(chunk)),
+      if_known(chunk.compressed_bytes), if_known(chunk.uncompressed_bytes),
+      Trust::null_count(source, chunk), zone.lower, zone.has_bounds() ? zone.upper : Value(),
+      chunk.offset_index.present() || chunk.column_index.present(), chunk.bloom_filter.present());
+}
+
+RowSource list_chunks(Connection& connection, Arguments arguments) {
+  return [table = open_table(connection, arguments[0]), next_file = size_t{0},
+          next_group = size_t{0}, number = uint64_t{0}](std::vector<Row>& out) mutable {
+    const ParquetFile& file = *table->files()[next_file].file;
+    if (next_group == file.footer().row_group_count()) {
+      next_group = 0;
+      return ++next_file < table->files().size();
+    }
+    Trust trust;
+    for (const Field* leaf : file.schema().leaves()) {
+      const ChunkSource source = {&file, next_group, leaf, &table->stats(), true};
+      out.push_back(located([&] { return file.place(*leaf, next_group); },
+                            [&] { return describe_chunk(source, number, trust); }));
+    }
+    ++next_group;
+    ++number;
+    return true;
+  };
+}
+
+uint64_t split_size(const Value& argument) {
+  if (argument.is_null()) return default_split_bytes;
+  // Node binds every number as a real.
+  if (!is_number(argument.kind) || compare(argument, Value::integer(1)) < 0) {
+    fail(ErrorKind::usage, "parquet_splits: bytes must be a number, 1 or more");
+  }
+  return argument.kind == Kind::integer ? static_cast<uint64_t>(argument.word)
+                                        : static_cast<uint64_t>(std::min(argument.as_real(), 9e18));
+}
+
+RowSource list_splits(Connection& connection, Arguments arguments) {
+  const uint64_t max_bytes = split_size(arguments[1].view());
+  const std::shared_ptr<const Table> table = open_table(connection, arguments[0]);
+  std::vector<Row> splits;
+  Range groups;
+  uint64_t rows = 0;
+  uint64_t bytes = 0;
+  const auto end_split = [&] {
+    if (groups.size() == 0) return;
+    splits.push_back(make_row(splits.size(), concat(groups.begin, ":", groups.end), rows, bytes));
+    groups.begin = groups.end;
+    rows = bytes = 0;
+  };
+  for (const TableFile& file : table->files()) {
+    const Footer& footer = file.file->footer();
+    for (size_t group = 0; group < footer.row_group_count(); ++group) {
+      if (groups.end % 64 == 0) connection.interrupt().check();
+      uint64_t group_bytes = 0;
+      for (size_t leaf = 0; leaf < footer.chunk_count(group); ++leaf) {
+        group_bytes += stored_bytes(*file.file, footer.chunk(group, leaf));
+      }
+      if (bytes + group_bytes > max_bytes) end_split();
+      ++groups.end;
+      rows += footer.rows(group);
+      bytes += group_bytes;
+    }
+  }
+  end_split();
+  return source_of(std::move(splits));
+}
+
+constexpr std::array<TableFunction, 4> functions = {{
+    {"parquet_files",
+     "file TEXT, rows INTEGER, row_groups INTEGER, columns INTEGER, bytes INTEGER, created_by "
+     "TEXT, "
+     "metadata JSON TEXT, path HIDDEN",
+     7, 1, list_files},
+    {"parquet_schema",
+     "name TEXT, sqlite_type TEXT, parquet_type TEXT, nullable BOOLEAN, exact BOOLEAN, "
+     "nulls INTEGER, lower_bound, upper_bound, bytes INTEGER, path HIDDEN",
+     9, 1, list_columns},
+    {"parquet_column_chunks",
+     "file TEXT, row_group INTEGER, name TEXT, rows INTEGER, codec TEXT, encodings TEXT, "
+     "bytes INTEGER, uncompressed_bytes INTEGER, nulls INTEGER, lower_bound, upper_bound, "
+     "has_page_index BOOLEAN, has_bloom_filter BOOLEAN, path HIDDEN",
+     13, 1, list_chunks},
+    {"parquet_splits",
+     "split INTEGER, row_groups TEXT, rows INTEGER, bytes INTEGER, path HIDDEN, max_bytes HIDDEN",
+     4, 2, list_splits},
+}};
+
+}  // namespace
+
+void register_metadata_functions(const std::shared_ptr<Connection>& connection) {
+  for (const TableFunction& function : functions) register_table_function(connection, function);
+}
+
+}  // namespace pq::ext

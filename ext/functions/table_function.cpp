@@ -1,0 +1,157 @@
+#include "ext/functions/table_function.h"
+
+namespace pq::ext {
+namespace {
+
+struct Registration {
+  std::shared_ptr<Connection> connection;
+  const TableFunction* function;
+};
+
+struct FunctionTable : sqlite3_vtab {
+  Registration registration;
+};
+
+struct FunctionCursor : sqlite3_vtab_cursor {
+  std::vector<OwnedValue> arguments;
+  RowSource source;
+  std::vector<Row> rows;
+  size_t next = 0;
+  int64_t rowid = 0;
+
+  const Registration& registration() const {
+    return static_cast<FunctionTable*>(pVtab)->registration;
+  }
+
+  void refill() {
+    while (next >= rows.size() && source) {
+      rows.clear();
+      next = 0;
+      if (!source(rows)) source = nullptr;
+    }
+  }
+};
+
+FunctionCursor& cursor_of(sqlite3_vtab_cursor* cursor) {
+  return *static_cast<FunctionCursor*>(cursor);
+}
+
+int connect(sqlite3* db, void* client_data, int /*argc*/, const char* const* /*argv*/,
+            sqlite3_vtab** out, char** message) {
+  return guarded(message, [&] {
+    const Registration& registration = *static_cast<Registration*>(client_data);
+    check(sqlite3_declare_vtab(
+        db, concat("CREATE TABLE x(", registration.function->columns, ")").c_str()));
+    *out = new FunctionTable{{}, registration};
+  });
+}
+
+// `idxNum` has a bit for each argument that is given.
+int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
+  const TableFunction& function = *static_cast<FunctionTable*>(table)->registration.function;
+  int given = 0;
+  for (size_t argument = 0; argument < function.argument_count; ++argument) {
+    bool is_offered = false;
+    for (int i = 0; i < info->nConstraint && (info->idxNum >> argument & 1) == 0; ++i) {
+      const auto& constraint = info->aConstraint[i];
+      if (!std::cmp_equal(constraint.iColumn, function.result_count + argument) ||
+          constraint.op != SQLITE_INDEX_CONSTRAINT_EQ) {
+        continue;
+      }
+      is_offered = true;
+      if (constraint.usable == 0) continue;
+      info->aConstraintUsage[i] = {++given, 1};
+      info->idxNum |= 1 << argument;
+    }
+    // The argument comes from a table that this join order reads later.
+    if (is_offered && (info->idxNum >> argument & 1) == 0) return SQLITE_CONSTRAINT;
+  }
+  info->estimatedCost = given != 0 || function.argument_count == 0 ? 1000 : 1e30;
+  info->estimatedRows = 100;
+  return SQLITE_OK;
+}
+
+int filter(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*argc*/,
+           sqlite3_value** argv) {
+  return guarded(&base->pVtab->zErrMsg, [&] {
+    FunctionCursor& cursor = cursor_of(base);
+    const auto& [connection, function] = cursor.registration();
+    cursor.rows.clear();
+    cursor.source = nullptr;
+    cursor.rowid = 1;
+    if (function->argument_count != 0 && (given & 1) == 0) {
+      fail(ErrorKind::usage, "a path is needed, as in ", function->name, "('some/path')");
+    }
+    cursor.arguments.assign(function->argument_count, {});
+    for (size_t i = 0; i < function->argument_count; ++i) {
+      if ((given >> i & 1) != 0) cursor.arguments[i] = OwnedValue(view_of(*argv++));
+    }
+    cursor.source = function->start(*connection, cursor.arguments);
+    cursor.refill();
+  });
+}
+
+constexpr sqlite3_module function_module = [] {
+  sqlite3_module module{};
+  module.iVersion = 1;
+  module.xConnect = connect;
+  module.xBestIndex = best_index;
+  module.xFilter = filter;
+  module.xDisconnect = [](sqlite3_vtab* table) {
+    sqlite3_free(table->zErrMsg);
+    delete static_cast<FunctionTable*>(table);
+    return SQLITE_OK;
+  };
+  module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
+    return guarded(&table->zErrMsg, [&] { *out = new FunctionCursor(); });
+  };
+  module.xClose = [](sqlite3_vtab_cursor* cursor) {
+    delete static_cast<FunctionCursor*>(cursor);
+    return SQLITE_OK;
+  };
+  module.xNext = [](sqlite3_vtab_cursor* base) {
+    ++cursor_of(base).next;
+    ++cursor_of(base).rowid;
+    return guarded(&base->pVtab->zErrMsg, [&] { cursor_of(base).refill(); });
+  };
+  module.xEof = [](sqlite3_vtab_cursor* base) {
+    return cursor_of(base).next >= cursor_of(base).rows.size() ? 1 : 0;
+  };
+  module.xColumn = [](sqlite3_vtab_cursor* base, sqlite3_context* context, int column) {
+    const FunctionCursor& cursor = cursor_of(base);
+    if (cursor.next >= cursor.rows.size()) return SQLITE_OK;
+    const Row& row = cursor.rows[cursor.next];
+    const auto index = static_cast<size_t>(column);
+    set_result(context,
+               (index < row.size() ? row[index] : cursor.arguments[index - row.size()]).view());
+    return SQLITE_OK;
+  };
+  module.xRowid = [](sqlite3_vtab_cursor* base, sqlite3_int64* out) {
+    *out = cursor_of(base).rowid;
+    return SQLITE_OK;
+  };
+  return module;
+}();
+
+}  // namespace
+
+void register_table_function(const std::shared_ptr<Connection>& connection,
+                             const TableFunction& function) {
+  check(sqlite3_create_module_v2(connection->db(), function.name, &function_module,
+                                 new Registration{connection, &function},
+                                 [](void* data) { delete static_cast<Registration*>(data); }));
+}
+
+RowSource source_of(std::vector<Row> rows) {
+  return [all = std::move(rows)](std::vector<Row>& out) mutable {
+    out = std::move(all);
+    return false;
+  };
+}
+
+std::string path_argument(const OwnedValue& argument) {
+  if (argument.view().kind != Kind::text) fail(ErrorKind::usage, "the path must be text");
+  return std::string(argument.view().bytes);
+}
+
+}  // namespace pq::ext

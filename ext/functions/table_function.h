@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ext/host/connection.h"
+
+namespace pq::ext {
+
+using Row = std::vector<OwnedValue>;
+
+/// Adds the next rows, perhaps none, to an empty list. Returns false when it has no more to add.
+using RowSource = std::function<bool(std::vector<Row>&)>;
+
+/// A table-valued function. Its first argument, if it takes any, is required.
+struct TableFunction {
+  const char* name;
+  const char* columns;  ///< As in CREATE TABLE: the results, then each argument as HIDDEN.
+  size_t result_count;
+  size_t argument_count;
+
+  /// An argument that was left out is NULL.
+  RowSource (*start)(Connection& connection, std::span<const OwnedValue> arguments);
+};
+
+/// `function` must be static.
+void register_table_function(const std::shared_ptr<Connection>& connection,
+                             const TableFunction& function);
+
+RowSource source_of(std::vector<Row> rows);
+
+/// Throws unless the value is text.
+std::string path_argument(const OwnedValue& argument);
+
+inline OwnedValue to_cell(const Value& value) { return OwnedValue(value); }
+inline OwnedValue to_cell(std::string_view text) { return OwnedValue(Value::text(text)); }
+
+template <std::integral Integer>
+OwnedValue to_cell(Integer number) {
+  return OwnedValue(Value::integer(static_cast<int64_t>(number)));
+}
+
+template <class T>
+OwnedValue to_cell(const std::optional<T>& value) {
+  return value ? to_cell(*value) : OwnedValue();
+}
+
+template <class... Cells>
+Row make_row(const Cells&... cells) {
+  return {to_cell(cells)...};
+}
+
+}  // namespace pq::ext

@@ -1,0 +1,5 @@
+ext_sources += files(
+  'connection.cpp',
+  'sqlite.cpp',
+  'write_watch.cpp',
+)

@@ -1,0 +1,69 @@
+#pragma once
+
+// SQLite's rules of comparison: affinity, collation, and the faults of particular versions.
+// Both kinds of table plan and filter through these.
+
+#include <cstdint>
+#include <optional>
+
+#include "ext/host/connection.h"
+#include "ext/host/sqlite.h"
+#include "reader/filter/predicate.h"
+#include "reader/types/sql_type.h"
+
+namespace pq::ext {
+
+enum class Operator : uint8_t {
+  equal,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  not_equal,
+  is,
+  is_not,
+  is_null,
+  is_not_null,
+  in,
+  like,
+  glob
+};
+
+/// As in `>= ?` or `IS NULL`.
+std::string_view describe(Operator op);
+
+/// How a column's values behave when compared.
+enum class ColumnClass : uint8_t {
+  numeric,
+  text,
+  formatted_text,  ///< Dates, times and UUIDs, which never look like numbers.
+  blob,
+  untyped,
+  wide_integer,  ///< Untyped, with text only for the digits of integers that need over 64 bits.
+};
+
+ColumnClass class_of(SqlType type);
+
+/// A constraint that a table takes over.
+struct Comparison {
+  Operator op = Operator::equal;
+
+  /// If not, the predicate lets more rows through and SQLite must check each.
+  bool is_exact = false;
+
+  /// The value, if it is known while planning. Only a hint: filter on the value that arrives.
+  sqlite3_value* literal = nullptr;
+};
+
+/// How to take over `info`'s constraint number `index`; empty if that is not safe.
+std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_info& info,
+                                          int index, ColumnClass column);
+
+/// Whether SQLite sorts the column as the reader does.
+bool sorts_as_bytes(Connection& connection, ColumnClass column);
+
+/// The predicate for a planned comparison with `argument`, which may be converted in place.
+Predicate make_predicate(Connection& connection, Operator op, bool is_exact, ColumnClass column,
+                         sqlite3_value* argument);
+
+}  // namespace pq::ext

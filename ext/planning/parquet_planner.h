@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ext/host/connection.h"
+#include "ext/planning/plan.h"
+#include "reader/access/query.h"
+
+namespace pq::ext {
+
+/// xBestIndex for a Parquet table. The plan stays right whatever becomes of the files; only its
+/// costs come from `table`.
+void plan_parquet_scan(Connection& connection, const Table& table, size_t memory,
+                       sqlite3_index_info& info);
+
+/// A query with the plan's order and columns, and no constraints yet.
+Query query_of(const Plan& plan, const Table& table);
+
+}  // namespace pq::ext

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ext/planning/plan.h"
+#include "ext/tables/file_table.h"
+#include "reader/access/table_access.h"
+
+namespace pq::ext {
+
+/// Hands SQLite one row at a time from batches: `next` is an increment, `column` an array read.
+class ParquetCursor final : public FileCursor {
+ public:
+  ParquetCursor(FileTable& table, uint64_t statement, std::shared_ptr<TableAccess> access)
+      : FileCursor(table, statement), access_(std::move(access)) {}
+  ParquetCursor(const ParquetCursor&) = delete;
+  ParquetCursor& operator=(const ParquetCursor&) = delete;
+  ~ParquetCursor();
+
+  const std::shared_ptr<TableAccess>& access() const { return access_; }
+
+  void filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role);
+
+  int next() { return ++row_ < row_count_ ? SQLITE_OK : next_batch(); }
+  bool eof() const { return row_count_ == 0; }
+  int rowid(sqlite3_int64& out) {
+    if (batch_.lacks_positions) {
+      if (const int code = table().guard([&] { locate(); }); code != SQLITE_OK) return code;
+    }
+    out = static_cast<int64_t>(access_->table().rowid(batch_.position(row_)));
+    return SQLITE_OK;
+  }
+
+  int column(sqlite3_context* context, size_t index) {
+    if (index >= cell_count_) return other_column(context, index);
+    const Cells& cells = cells_[index];
+    const size_t entry = cells.codes != nullptr ? cells.codes[row_] : row_;
+    const Kind kind = cells.kinds != nullptr ? cells.kinds[entry] : cells.kind;
+    if (kind == Kind::integer) {
+      sqlite3_result_int64(context, cells.words[entry]);
+    } else if (kind == Kind::real) {
+      // SQLite turns NaN into NULL.
+      sqlite3_result_double(context, std::bit_cast<double>(cells.words[entry]));
+    } else if (kind == Kind::text && cells.text != nullptr) {
+      // A copy, because min() and GROUP BY keep values after the batch is gone. Without a length,
+      // SQLite copies the NUL too, which saves it reallocating later.
+      sqlite3_result_text(context, cells.text + Slice::offset(cells.words[entry]), -1,
+                          SQLITE_TRANSIENT);
+    } else if (kind != Kind::null) {
+      return other_column(context, index);
+    }
+    return SQLITE_OK;
+  }
+
+ private:
+  /// One column of the batch, unpacked for `column`.
+  struct Cells {
+    Kind kind = Kind::mixed;  ///< Stays `mixed` if the batch lacks the column.
+    const Kind* kinds = nullptr;
+    const uint32_t* codes = nullptr;
+    const int64_t* words = nullptr;
+    const char* text = nullptr;  ///< Null if a value may contain a NUL.
+  };
+
+  void constrain(Query& query, sqlite3_value** arguments) const;
+  void end_scan();
+  void load_batch();
+  void locate();
+  void skip_rows(uint64_t count);
+  [[gnu::noinline]] int next_batch() noexcept;
+  [[gnu::noinline]] int other_column(sqlite3_context* context, size_t index) noexcept;
+
+  size_t row_ = 0;
+  size_t row_count_ = 0;
+  size_t cell_count_ = 0;
+  std::vector<Cells> cells_;
+
+  std::shared_ptr<TableAccess> access_;
+  const char* stored_plan_ = nullptr;
+  Plan plan_;
+  Query planned_query_;
+  Batch batch_;
+  std::unique_ptr<BatchSource> source_;
+  size_t first_row_ = 0;  // Of the batch; those before it were skipped.
+  std::string scratch_;
+};
+
+}  // namespace pq::ext

@@ -1,0 +1,17 @@
+reader_sources += files(
+  'cache/block.cpp',
+  'cache/block_cache.cpp',
+  'estimates.cpp',
+  'lookup/key_index.cpp',
+  'lookup/lookup.cpp',
+  'lookup/probe.cpp',
+  'order/key_tally.cpp',
+  'order/ordered_scan.cpp',
+  'order/ranking.cpp',
+  'order/row_sort.cpp',
+  'order/row_store.cpp',
+  'order/top_rows.cpp',
+  'order/value_numbers.cpp',
+  'table_access.cpp',
+  'window_scan.cpp',
+)

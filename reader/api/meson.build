@@ -1,0 +1,4 @@
+reader_sources += files(
+  'hfile_cursor.cpp',
+  'reader.cpp',
+)

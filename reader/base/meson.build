@@ -1,0 +1,9 @@
+reader_sources += files(
+  'error.cpp',
+  'memory.cpp',
+  'parallel.cpp',
+  'ranges.cpp',
+  'text.cpp',
+  'value.cpp',
+  'vector.cpp',
+)

@@ -1,0 +1,4 @@
+reader_sources += files(
+  'codec.cpp',
+  'crc32c.cpp',
+)

@@ -1,0 +1,9 @@
+reader_sources += files(
+  'column_summary.cpp',
+  'columns.cpp',
+  'dataset.cpp',
+  'glob.cpp',
+  'listing.cpp',
+  'partitions.cpp',
+  'path_resolver.cpp',
+)

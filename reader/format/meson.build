@@ -1,0 +1,10 @@
+reader_sources += files(
+  'bloom_filter.cpp',
+  'column_chunk.cpp',
+  'enums.cpp',
+  'footer.cpp',
+  'page_header.cpp',
+  'page_index.cpp',
+  'schema_element.cpp',
+  'thrift.cpp',
+)

@@ -1,0 +1,6 @@
+reader_sources += files(
+  'block.cpp',
+  'cursor.cpp',
+  'hfile.cpp',
+  'trailer.cpp',
+)

@@ -1,0 +1,5 @@
+reader_sources += files(
+  'confinement.cpp',
+  'file.cpp',
+  'posix.cpp',
+)

@@ -1,0 +1,11 @@
+reader_sources += files(
+  'group_columns.cpp',
+  'group_filter.cpp',
+  'group_scan.cpp',
+  'read_ahead.cpp',
+  'scan.cpp',
+  'scan_plan.cpp',
+  'scan_request.cpp',
+  'slice_task.cpp',
+  'table.cpp',
+)
