@@ -59,7 +59,7 @@ std::shared_ptr<const Page> Chunk::load(const PageEntry& entry) const {
     if (loaded_.size() <= entry.index) loaded_.resize(entry.index + 1);
     if (auto held = loaded_[entry.index].lock()) return held;
   }
-  auto page = std::make_shared<const Page>(read_page(source_, metadata_.codec, entry));
+  auto page = std::make_shared<const Page>(StoredPage(source_, entry).decompress(metadata_.codec));
   if (!page->header.is_data() ||
       (source_.is_flat() && page->header.num_values != entry.span.size())) {
     corrupt("the offset index disagrees with the page at offset ", entry.offset,
@@ -92,7 +92,8 @@ std::shared_ptr<const Vector> Chunk::dictionary() const {
   if (dictionary_) return dictionary_;
   const std::optional<PageEntry> entry = dictionary_page();
   if (!entry) corrupt("a page needs a dictionary that is not there");
-  dictionary_ = decode_dictionary(read_page(source_, metadata_.codec, *entry), leaf().type);
+  dictionary_ =
+      decode_dictionary(StoredPage(source_, *entry).decompress(metadata_.codec), leaf().type);
   dictionary_bytes_ += dictionary_->allocated_bytes();
   return dictionary_;
 }

@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t least_bytes_to_cut = 128 * kib;
 constexpr int64_t least_stored_bytes_to_cut = 16 * kib;
-constexpr int64_t header_room = 256;
+constexpr size_t header_room = 256;
 // Rows get copies of the entries, where a whole dictionary would give them codes.
 constexpr size_t max_entry_bytes = 256;
 
@@ -70,37 +70,16 @@ std::shared_ptr<const Vector> decode_dictionary(Page page, const LeafType& type)
 DictionaryStart read_dictionary_start(const ChunkSource& source, Codec codec,
                                       const PageEntry& entry, uint64_t wanted) {
   if (entry.bytes < least_stored_bytes_to_cut) return {};
-  Buffer<char> raw;
-  source.read(entry.offset, header_room, raw);
-  Page page;
-  try {
-    page.header = parse_page_header(view(raw));
-  } catch (const Error&) {
-    return {};  // It may only be long.
-  }
-  PageHeader& header = page.header;
-  if (!is_worth_cutting(header, wanted) ||
-      header.header_bytes + header.compressed_bytes > static_cast<uint64_t>(entry.bytes)) {
-    return {};
-  }
+  StoredPage stored(source, entry, header_room);
+  const PageHeader header = stored.header();
+  if (!is_worth_cutting(header, wanted)) return {};
   const LeafType& type = source.leaf->type;
-  const uint64_t wanted_bytes = header.uncompressed_bytes * wanted / header.num_values;
-  const size_t stored_bytes =
-      input_for_start(codec, header.compressed_bytes, header.uncompressed_bytes, wanted_bytes);
-  if (stored_bytes == header.compressed_bytes) {
-    return {decode_dictionary(read_page(source, codec, entry), type), true};
-  }
-  // A checksum covers the whole page.
-  source.read(entry.offset + static_cast<int64_t>(header.header_bytes),
-              static_cast<int64_t>(header.crc ? header.compressed_bytes : stored_bytes), raw);
-  if (header.crc && crc32(view(raw)) != *header.crc) return {};
-  decompress_start(codec, view(raw).substr(0, stored_bytes), header.uncompressed_bytes,
-                   wanted_bytes, page.buffer);
-  page.body = view(page.buffer);
-  header.num_values = std::min(header.num_values, whole_values(page.body, type.physical));
-  if (header.num_values == 0) return {};
-  source.stats->pages_read.add(1);
-  return {decode_dictionary(std::move(page), type), false};
+  Page page = std::move(stored).decompress_start(
+      codec, header.uncompressed_bytes * wanted / header.num_values);
+  page.header.num_values = std::min(header.num_values, whole_values(page.body, type.physical));
+  if (page.header.num_values == 0) return {};
+  const bool is_whole = page.header.num_values == header.num_values;
+  return {.entries = decode_dictionary(std::move(page), type), .is_whole = is_whole};
 }
 
 }  // namespace pq

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string_view>
-
 #include "reader/base/buffer.h"
 #include "reader/column/page_directory.h"
 
@@ -14,6 +12,28 @@ struct Page {
   std::string_view body;  ///< Levels, then values: the end of `buffer`.
 };
 
-Page read_page(const ChunkSource& source, Codec codec, const PageEntry& entry);
+/// A page as the file stores it. Every page's header, bounds and checksum are checked here.
+/// `source` must outlive it.
+class StoredPage {
+ public:
+  /// Reads and checks the header. Up to `first_read_bytes` are read at once, the header included.
+  StoredPage(const ChunkSource& source, const PageEntry& entry, size_t first_read_bytes = SIZE_MAX);
+
+  const PageHeader& header() const { return header_; }
+
+  Page decompress(Codec codec) &&;
+  /// About the first `wanted_bytes` of a page without levels, or all of it if that costs no more.
+  Page decompress_start(Codec codec, size_t wanted_bytes) &&;
+
+ private:
+  void read_up_to(size_t end);
+  /// The first `count` bytes after the header.
+  std::string_view checked_body(size_t count);
+
+  const ChunkSource& source_;
+  PageEntry entry_;
+  Buffer<char> bytes_;  // The start of the page.
+  PageHeader header_;
+};
 
 }  // namespace pq
