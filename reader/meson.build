@@ -12,6 +12,7 @@ reader_dependencies = codecs + dependency('threads')
 reader_sources = []
 subdir('base')
 subdir('io')
+subdir('context')
 subdir('codec')
 subdir('format')
 subdir('encoding')

@@ -31,7 +31,7 @@ void restrict_reads(sqlite3_context* context, int argc, sqlite3_value** argv) {
     for (sqlite3_value* argument : std::span(argv, static_cast<size_t>(argc))) {
       folders.push_back(path_argument(OwnedValue(view_of(argument))));
     }
-    shared_connection(sqlite3_user_data(context))->confinement().narrow(folders);
+    shared_connection(sqlite3_user_data(context))->context()->confinement().narrow(folders);
   });
   if (message != nullptr) sqlite3_result_error(context, message, -1);
   if (code != SQLITE_OK) sqlite3_result_error_code(context, code);

@@ -18,7 +18,7 @@ std::shared_ptr<const Table> open_table(Connection& connection, const OwnedValue
   TableOptions options;
   options.paths = {path_argument(path)};
   options.fallback_folder = connection.folder_of("main");
-  return Dataset(std::move(options), connection.confinement(), connection.interrupt()).table();
+  return Dataset(std::move(options), connection.context()).table();
 }
 
 std::optional<std::string_view> unless_empty(std::string_view text) {
@@ -48,7 +48,7 @@ RowSource list_files(Connection& connection, Arguments arguments) {
     const ParquetFile& file = *table->files()[next].file;
     const Footer& footer = file.footer();
     out.push_back(make_row(file.entry().path, footer.total_rows(), footer.row_group_count(),
-                           file.schema().root().children.size(), file.entry().stamp.size,
+                           file.schema().root().children.size(), file.entry().size,
                            unless_empty(footer.created_by()), key_values_as_json(footer)));
     return ++next < table->files().size();
   };

@@ -6,6 +6,7 @@
 
 #include "reader/base/text.h"
 #include "reader/base/value.h"
+#include "reader/io/path.h"
 
 namespace pq::ext {
 namespace {
@@ -58,12 +59,13 @@ std::shared_ptr<Connection> Connection::of(sqlite3* db) {
   return connection;
 }
 
-Connection::Connection(sqlite3* db) : db_(db), interrupt_(InterruptTest(db)), writes_(db) {}
+Connection::Connection(sqlite3* db)
+    : db_(db), context_(std::make_shared<Context>(Interrupt(InterruptTest(db)))), writes_(db) {}
 
 std::string Connection::folder_of(const char* schema) const {
   const char* file = sqlite3_db_filename(db_, schema);
   const std::string_view path = file != nullptr ? file : "";
-  return path.starts_with('/') ? std::string(path.substr(0, path.rfind('/') + 1)) : "";
+  return is_absolute(path) ? std::string(parent_of(path)) : "";
 }
 
 bool Connection::text_is_utf8() {

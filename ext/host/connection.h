@@ -10,7 +10,7 @@
 #include "ext/host/write_watch.h"
 #include "reader/base/interrupt.h"
 #include "reader/base/scan_stats.h"
-#include "reader/io/confinement.h"
+#include "reader/context/context.h"
 
 namespace pq::ext {
 
@@ -30,8 +30,8 @@ class Connection {
   explicit Connection(sqlite3* db);
 
   sqlite3* db() const { return db_; }
-  Confinement& confinement() { return confinement_; }
-  const Interrupt& interrupt() const { return interrupt_; }
+  const std::shared_ptr<Context>& context() const { return context_; }
+  const Interrupt& interrupt() const { return context_->interrupt(); }
   WriteWatch& writes() { return writes_; }
   std::vector<TableTotals*>& tables() { return tables_; }
 
@@ -53,8 +53,7 @@ class Connection {
 
  private:
   sqlite3* db_;
-  Confinement confinement_;
-  Interrupt interrupt_;
+  std::shared_ptr<Context> context_;
   WriteWatch writes_;
   std::vector<TableTotals*> tables_;
   std::optional<bool> text_is_utf8_;

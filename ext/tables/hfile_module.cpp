@@ -16,7 +16,8 @@ class HFileTable final : public FileTable {
  public:
   explicit HFileTable(const TableArguments& arguments)
       : FileTable(arguments),
-        path_(parse_single_path(arguments.arguments), connection().folder_of(arguments.schema)) {
+        path_(parse_single_path(arguments.arguments),
+              usual_bases(connection().folder_of(arguments.schema))) {
     try {
       refresh();
       file_->release_file();
@@ -67,7 +68,7 @@ class HFileTable final : public FileTable {
 
  private:
   void refresh() {
-    FileEntry entry = path_.resolve_file(connection().confinement());
+    FileEntry entry = path_.resolve_file(*connection().context());
     if (file_ && file_->entry() == entry) return;
     file_ = std::make_shared<hfile::HFile>(std::move(entry), block_cache_bytes, *totals().stats);
   }
@@ -78,9 +79,10 @@ class HFileTable final : public FileTable {
 
 RowSource list_hfile_metadata(Connection& connection, std::span<const OwnedValue> arguments) {
   ScanStats unreported;
-  hfile::HFile file(PathResolver(path_argument(arguments[0]), connection.folder_of("main"))
-                        .resolve_file(connection.confinement()),
-                    0, unreported);
+  hfile::HFile file(
+      PathResolver(path_argument(arguments[0]), usual_bases(connection.folder_of("main")))
+          .resolve_file(*connection.context()),
+      0, unreported);
   std::vector<Row> rows;
   const hfile::Trailer& trailer = file.trailer();
   const auto add_trailer = [&](std::string_view name, const auto& value) {

@@ -34,8 +34,7 @@ class ParquetTable final : public FileTable {
     try {
       TableOptions options = parse_table_options(arguments.arguments);
       options.fallback_folder = connection().folder_of(arguments.schema);
-      dataset_.emplace(std::move(options), connection().confinement(), connection().interrupt(),
-                       totals().stats);
+      dataset_.emplace(std::move(options), connection().context(), totals().stats);
       declare_table(db, declaration(db, *dataset_));
     } catch (const Error& error) {
       // A stored table must connect in order to be dropped. A query is better failed here, since
@@ -78,7 +77,7 @@ class ParquetTable final : public FileTable {
  private:
   void refresh() {
     if (!dataset_) fail(ErrorKind::io, failure_);
-    dataset_->refresh(connection().confinement(), connection().interrupt());
+    dataset_->refresh();
     if (!access_ || &access_->table() != dataset_->table().get()) {
       access_ = std::make_shared<TableAccess>(dataset_->table(), dataset_->options().memory,
                                               connection().interrupt());

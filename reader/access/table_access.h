@@ -4,8 +4,8 @@
 
 #include "reader/access/cache/block_cache.h"
 #include "reader/access/lookup/lookup.h"
-#include "reader/access/memory_budget.h"
 #include "reader/access/query.h"
+#include "reader/context/memory_budget.h"
 
 namespace pq {
 

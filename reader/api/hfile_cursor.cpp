@@ -7,7 +7,9 @@ namespace sqlite_parquet {
 
 struct HFileCursor::State {
   explicit State(const std::string& path)
-      : file(pq::PathResolver(path, "").resolve_file({}), 16 * pq::mib, stats), cursor(file) {}
+      : file(pq::PathResolver(path, pq::usual_bases()).resolve_file(pq::Context()), 16 * pq::mib,
+             stats),
+        cursor(file) {}
 
   const pq::hfile::Cursor& on_entry() const {
     if (!cursor.has_entry()) throw Error("the cursor is not on an entry");

@@ -113,8 +113,8 @@ Reader::Reader(const std::string& path) {
   pq::TableOptions options;
   options.paths = {path};
   auto state = std::make_shared<State>();
-  state->table =
-      with_public_errors([&] { return pq::Dataset(std::move(options), {}, {}).table(); });
+  state->table = with_public_errors(
+      [&] { return pq::Dataset(std::move(options), std::make_shared<pq::Context>()).table(); });
   for (const pq::TableColumn& column : state->table->columns()) {
     if (!column.is_hidden())
       state->columns.push_back({column.name, std::string(declared_type(column.type))});

@@ -7,18 +7,51 @@
 
 namespace pq {
 
-std::vector<std::thread> start_threads(size_t count, const std::function<void()>& work) {
-  std::vector<std::thread> threads;
-  try {
-    threads.reserve(count);
-    while (threads.size() < count) threads.emplace_back(work);
-  } catch (const std::exception&) {
-    return threads;
-  }
-  return threads;
+Threads Threads::at_most(size_t count) const {
+  Threads fewer = *this;
+  fewer.count_ = std::clamp<size_t>(count, 1, count_);
+  return fewer;
 }
 
-void parallel_for(size_t count, size_t threads, const Interrupt& interrupt,
+void Workers::top_up() noexcept {
+  while (running_ + 1 < threads_.count_ && start_one()) {
+  }
+}
+
+bool Workers::start_one() noexcept {
+  std::atomic<size_t>& shared = *threads_.shared_workers_;
+  size_t others = shared;
+  do {
+    if (others >= threads_.limit_) return false;
+  } while (!shared.compare_exchange_weak(others, others + 1));
+  ++running_;
+  workers_.remove_if([](Worker& worker) {
+    if (worker.has_ended) worker.thread.join();
+    return !worker.thread.joinable();
+  });
+  try {
+    std::list<Worker> added(1);
+    added.front().thread = std::thread([this, &shared, &has_ended = added.front().has_ended] {
+      work_();
+      has_ended = true;
+      --running_;
+      --shared;
+    });
+    workers_.splice(workers_.end(), added);
+    return true;
+  } catch (const std::exception&) {
+    --shared;
+    threads_.count_ = running_--;  // The system has no more to give.
+    return false;
+  }
+}
+
+void Workers::join() noexcept {
+  for (Worker& worker : workers_) worker.thread.join();
+  workers_.clear();
+}
+
+void parallel_for(size_t count, const Threads& threads, const Interrupt& interrupt,
                   const std::function<void(size_t)>& work) {
   if (count == 0) return;
   std::atomic<size_t> next = 0;
@@ -26,10 +59,10 @@ void parallel_for(size_t count, size_t threads, const Interrupt& interrupt,
   size_t failed_index = count;
   std::exception_ptr failure;
 
-  const auto drain = [&](const Interrupt& checked) {
+  const auto drain = [&](const auto& before_each) {
     for (size_t index = next++; index < count; index = next++) {
       try {
-        checked.check();
+        before_each();
         work(index);
       } catch (...) {
         next = count;
@@ -41,10 +74,12 @@ void parallel_for(size_t count, size_t threads, const Interrupt& interrupt,
       }
     }
   };
-  std::vector<std::thread> helpers =
-      start_threads(std::clamp<size_t>(threads, 1, count) - 1, [&] { drain(Interrupt()); });
-  drain(interrupt);
-  for (std::thread& helper : helpers) helper.join();
+  Workers workers(threads.at_most(count), [&] { drain([] {}); });
+  drain([&] {
+    interrupt.check();
+    if (next < count) workers.top_up();
+  });
+  workers.join();
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,21 +1,74 @@
 #pragma once
 
-#include <cstddef>
+#include <atomic>
 #include <functional>
+#include <list>
+#include <memory>
 #include <thread>
-#include <vector>
 
 #include "reader/base/interrupt.h"
 
 namespace pq {
 
-/// Starts up to `count` threads that run `work`, which must not throw. Threads only add speed, so
-/// any that cannot start are done without.
-std::vector<std::thread> start_threads(size_t count, const std::function<void()>& work);
+/// How many threads a job may use, its caller's included. Cheap to copy.
+///
+/// Jobs that share a count of workers start no more once there are as many as their own limit. So
+/// however many jobs are open, their workers never outnumber the largest limit.
+class Threads {
+ public:
+  using WorkerCount = std::shared_ptr<std::atomic<size_t>>;
 
-/// Calls `work` for each index below `count`, on this thread and up to `threads - 1` others.
+  /// The caller's thread alone.
+  Threads() = default;
+  explicit Threads(size_t limit, WorkerCount shared = std::make_shared<std::atomic<size_t>>())
+      : count_(limit), limit_(limit), shared_workers_(std::move(shared)) {}
+
+  size_t count() const { return count_; }
+  /// For a job that is too small for all of them. At least the caller's thread remains.
+  Threads at_most(size_t count) const;
+
+ private:
+  friend class Workers;
+
+  size_t count_ = 1;
+  size_t limit_ = 1;
+  WorkerCount shared_workers_;
+};
+
+/// The threads that help one job. They only add speed, so any that cannot start are done without.
+/// Only the thread that runs the job may call this object.
+class Workers {
+ public:
+  /// Each worker calls `work`, which must not throw, and ends when it returns.
+  Workers(Threads threads, std::function<void()> work)
+      : threads_(std::move(threads)), work_(std::move(work)) {}
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers() { join(); }
+
+  /// Starts the workers that are missing and allowed. Cheap when there are none, so call it often.
+  void top_up() noexcept;
+  /// Waits for all to end.
+  void join() noexcept;
+  bool empty() const { return workers_.empty(); }
+
+ private:
+  struct Worker {
+    std::thread thread;
+    std::atomic<bool> has_ended = false;
+  };
+
+  bool start_one() noexcept;
+
+  Threads threads_;
+  std::function<void()> work_;
+  std::list<Worker> workers_;
+  std::atomic<size_t> running_ = 0;
+};
+
+/// Calls `work` for each index below `count`, on this thread and on workers.
 /// If calls throw, rethrows the error of the lowest index.
-void parallel_for(size_t count, size_t threads, const Interrupt& interrupt,
+void parallel_for(size_t count, const Threads& threads, const Interrupt& interrupt,
                   const std::function<void(size_t)>& work);
 
 }  // namespace pq

@@ -16,7 +16,7 @@ std::shared_ptr<const ParquetFile> ParquetFile::open(const FileEntry& entry,
   return located([&] { return quote(entry.path); },
                  [&] {
                    auto file = std::make_shared<ParquetFile>(
-                       entry, Footer::read(source ? *source : *open_file(entry)));
+                       entry, Footer::read(source ? *source : *entry.open()));
                    file->source_ = std::move(source);
                    return file;
                  });
@@ -27,7 +27,7 @@ std::shared_ptr<const File> ParquetFile::pin() const {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<const File> file = opened_.lock();
   if (!file) {
-    file = located([&] { return quote(entry_.path); }, [&] { return open_file(entry_); });
+    file = located([&] { return quote(entry_.path); }, [&] { return entry_.open(); });
     opened_ = file;
   }
   return file;

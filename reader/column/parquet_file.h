@@ -6,7 +6,7 @@
 
 #include "reader/base/scan_stats.h"
 #include "reader/format/footer.h"
-#include "reader/io/file.h"
+#include "reader/io/file_system.h"
 #include "reader/types/schema.h"
 
 namespace pq {
@@ -30,7 +30,7 @@ class ParquetFile {
   const Schema& schema() const { return schema_; }
 
   /// Where the footer starts.
-  uint64_t data_end() const { return entry_.stamp.size - footer_.stored_bytes(); }
+  uint64_t data_end() const { return entry_.size - footer_.stored_bytes(); }
 
   /// The file stays open, and so survives being replaced or removed, while the result is held.
   std::shared_ptr<const File> pin() const;

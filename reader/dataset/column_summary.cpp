@@ -71,7 +71,7 @@ void summarize_bounds(const ZoneMap& zones, ColumnSummary& summary) {
 
 uint64_t stored_bytes(const ParquetFile& file, const ColumnChunk& chunk) {
   return std::min(static_cast<uint64_t>(std::max<int64_t>(chunk.compressed_bytes, 0)),
-                  file.entry().stamp.size);
+                  file.entry().size);
 }
 
 ColumnSummary summarize_column(const Table& table, size_t column) {

@@ -7,21 +7,21 @@
 namespace pq {
 namespace {
 
-constexpr size_t max_default_threads = 8;
 // Reading this many footers takes about as long as starting a thread.
 constexpr size_t footers_per_thread = 16;
 
 }  // namespace
 
-Dataset::Dataset(TableOptions options, const Confinement& confinement, const Interrupt& interrupt,
+Dataset::Dataset(TableOptions options, std::shared_ptr<const Context> context,
                  std::shared_ptr<ScanStats> stats)
     : options_(std::move(options)),
+      context_(std::move(context)),
       settings_{options_.use_statistics, options_.mapping.binary_as_text,
-                options_.threads.value_or(std::min(available_cores(), max_default_threads))},
+                context_->threads(options_.threads)},
       stats_(std::move(stats)) {
   for (const std::string& path : options_.paths)
-    paths_.emplace_back(path, options_.fallback_folder);
-  refresh(confinement, interrupt);
+    paths_.emplace_back(path, usual_bases(options_.fallback_folder));
+  refresh();
 }
 
 std::shared_ptr<const DatasetFile> Dataset::already_open(const FileEntry& entry) const {
@@ -32,10 +32,9 @@ std::shared_ptr<const DatasetFile> Dataset::already_open(const FileEntry& entry)
   return files_[static_cast<size_t>(found - listed_.begin())];
 }
 
-void Dataset::refresh(const Confinement& confinement, const Interrupt& interrupt) {
+void Dataset::refresh() {
   std::vector<ListedFile> listed = list_files(
-      paths_, confinement,
-      [this](const FileEntry& entry) { return already_open(entry) != nullptr; }, interrupt);
+      paths_, *context_, [this](const FileEntry& entry) { return already_open(entry) != nullptr; });
   if (listed == listed_) return;
 
   DatasetFiles files(listed.size());
@@ -44,8 +43,8 @@ void Dataset::refresh(const Confinement& confinement, const Interrupt& interrupt
     files[i] = already_open(listed[i].entry);
     if (!files[i]) unread.push_back(i);
   }
-  const size_t threads = std::min(settings_.threads, unread.size() / footers_per_thread);
-  parallel_for(unread.size(), threads, interrupt, [&](size_t next) {
+  const Threads threads = settings_.threads.at_most(unread.size() / footers_per_thread);
+  parallel_for(unread.size(), threads, context_->interrupt(), [&](size_t next) {
     const ListedFile& file = listed[unread[next]];
     files[unread[next]] =
         std::make_shared<DatasetFile>(ParquetFile::open(file.entry), file.folders, options_);

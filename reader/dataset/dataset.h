@@ -14,7 +14,7 @@ namespace pq {
 class Dataset {
  public:
   /// Finds the files, reads their footers, and decides the columns.
-  Dataset(TableOptions options, const Confinement& confinement, const Interrupt& interrupt,
+  Dataset(TableOptions options, std::shared_ptr<const Context> context,
           std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>());
 
   const TableOptions& options() const { return options_; }
@@ -24,12 +24,13 @@ class Dataset {
   const std::shared_ptr<const Table>& table() const { return table_; }
 
   /// Looks again. `table()` changes only if the files did, and only new footers are read.
-  void refresh(const Confinement& confinement, const Interrupt& interrupt);
+  void refresh();
 
  private:
   std::shared_ptr<const DatasetFile> already_open(const FileEntry& entry) const;
 
   TableOptions options_;
+  std::shared_ptr<const Context> context_;
   ScanSettings settings_;
   std::vector<PathResolver> paths_;
   std::shared_ptr<ScanStats> stats_;

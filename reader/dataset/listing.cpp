@@ -7,6 +7,7 @@
 
 #include "reader/base/text.h"
 #include "reader/dataset/glob.h"
+#include "reader/io/path.h"
 
 namespace pq {
 namespace {
@@ -19,9 +20,9 @@ bool has_parquet_extension(std::string_view name) {
 }
 
 bool starts_with_magic(const FileEntry& entry) {
-  if (entry.stamp.size < 4) return false;
+  if (entry.size < 4) return false;
   Buffer<char> head;
-  located([&] { return quote(entry.path); }, [&] { open_file(entry)->read(0, 4, head); });
+  located([&] { return quote(entry.path); }, [&] { entry.open()->read(0, 4, head); });
   return view(head) == "PAR1";
 }
 
@@ -29,19 +30,18 @@ bool starts_with_magic(const FileEntry& entry) {
 // match; the level past the last matches everything, which makes a folder a glob with no levels.
 class Walker {
  public:
-  Walker(const ResolvedPath& root, const Confinement& confinement, const KnownFileTest& is_known,
-         const Interrupt& interrupt)
-      : root_(root), confinement_(confinement), is_known_(is_known), interrupt_(interrupt) {}
+  Walker(const ResolvedPath& root, const Context& context, const KnownFileTest& is_known)
+      : root_(root), context_(context), is_known_(is_known) {}
 
   std::vector<ListedFile> run() {
-    Folder top = {"", root_.base.stamp, {}};
+    Folder top = {"", root_.start.version, {}};
     enter(0, top.levels);
     pending_.push_back(std::move(top));
     while (!pending_.empty()) {
       const Folder folder = std::move(pending_.front());
       pending_.pop_front();
       // Links may loop, or lead to a folder that was listed under its own name.
-      if (visited_.insert({folder.stamp.device, folder.stamp.inode}).second) list(folder);
+      if (visited_.insert(folder.identity).second) list(folder);
     }
     return std::move(files_);
   }
@@ -51,7 +51,7 @@ class Walker {
 
   struct Folder {
     std::string relative;
-    FileStamp stamp;
+    std::string identity;
     Levels levels;
   };
 
@@ -78,61 +78,64 @@ class Walker {
   }
 
   void list(const Folder& folder) {
-    const std::string location = join_path(root_.base.location, folder.relative);
-    std::vector<std::string> names = list_folder(location);
-    std::sort(names.begin(), names.end());
-    for (const std::string& name : names) {
-      if (++entries_seen_ % 256 == 0) interrupt_.check();
-      Levels levels = levels_below(folder, name);
-      if (!levels.empty()) visit(folder, name, std::move(levels));
+    const std::string location = join_path(root_.start.location, folder.relative);
+    std::vector<FolderEntry> entries = root_.start.system->list(location);
+    std::sort(entries.begin(), entries.end(),
+              [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
+    for (const FolderEntry& entry : entries) {
+      if (++entries_seen_ % 256 == 0) context_.interrupt().check();
+      Levels levels = levels_below(folder, entry.name);
+      if (!levels.empty()) visit(folder, entry, std::move(levels));
     }
   }
 
-  void visit(const Folder& folder, const std::string& name, Levels levels) {
+  void visit(const Folder& folder, const FolderEntry& listed, Levels levels) {
+    const std::string& name = listed.name;
     std::string relative = join_path(folder.relative, name);
-    FileEntry entry = {
-        join_path(root_.base.path, relative), join_path(root_.base.location, relative), {}};
-    const PathInfo info = inspect_path(entry.location);
-    entry.stamp = info.stamp;
+    std::string location = join_path(root_.start.location, relative);
+    PathInfo info = listed.info ? *listed.info : root_.start.system->inspect(location);
+    FileEntry entry = {.path = join_path(root_.start.path, relative),
+                       .location = std::move(location),
+                       .size = info.size,
+                       .version = std::move(info.version),
+                       .system = root_.start.system};
     if (info.type == PathType::folder) {
-      if (info.is_link) confinement_.check(entry.location, entry.path);
+      if (info.is_link) context_.confinement().check(entry.location, entry.path);
       // Linked folders wait, so that a folder is listed under its own name if it has one here.
       pending_.insert(info.is_link ? pending_.end() : pending_.begin(),
-                      {std::move(relative), info.stamp, std::move(levels)});
+                      {std::move(relative), std::move(entry.version), std::move(levels)});
       return;
     }
     if (!levels.contains(matched()) || name[0] == '_' || name[0] == '.') return;
     const bool is_named_parquet = has_parquet_extension(name);
     if (info.type == PathType::file) {
-      if (info.is_link) confinement_.check(entry.location, entry.path);
-      if (info.stamp.size != 0 &&
-          (is_named_parquet || is_known_(entry) || starts_with_magic(entry))) {
+      if (info.is_link) context_.confinement().check(entry.location, entry.path);
+      if (info.size != 0 && (is_named_parquet || is_known_(entry) || starts_with_magic(entry))) {
         files_.push_back({std::move(entry), folder.relative});
       }
     } else if (is_named_parquet && info.type == PathType::special) {
-      fail(ErrorKind::io, quote(entry.path),
-           ": not a regular file; pipes and devices cannot be read");
+      refuse_special(entry.path);
     } else if (is_named_parquet && info.type == PathType::broken_link) {
       fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
     }
   }
 
   const ResolvedPath& root_;
-  const Confinement& confinement_;
+  const Context& context_;
   const KnownFileTest& is_known_;
-  const Interrupt& interrupt_;
+
   std::deque<Folder> pending_;
-  std::set<std::pair<uint64_t, uint64_t>> visited_;
+  std::unordered_set<std::string> visited_;
   std::vector<ListedFile> files_;
   size_t entries_seen_ = 0;
 };
 
-std::vector<ListedFile> list_path(PathResolver& path, const Confinement& confinement,
-                                  const KnownFileTest& is_known, const Interrupt& interrupt) {
-  for (const ResolvedPath& resolved : path.resolve(confinement)) {
+std::vector<ListedFile> list_path(PathResolver& path, const Context& context,
+                                  const KnownFileTest& is_known) {
+  for (const ResolvedPath& resolved : path.resolve(context)) {
     std::vector<ListedFile> files = resolved.type == PathType::file
-                                        ? std::vector<ListedFile>{{resolved.base, ""}}
-                                        : Walker(resolved, confinement, is_known, interrupt).run();
+                                        ? std::vector<ListedFile>{{resolved.start, ""}}
+                                        : Walker(resolved, context, is_known).run();
     if (files.empty()) continue;
     path.settle(resolved);
     return files;
@@ -142,19 +145,18 @@ std::vector<ListedFile> list_path(PathResolver& path, const Confinement& confine
 
 // The same for every spelling of a file's folder. Two links to one file are two files.
 std::string identity(const FileEntry& entry) {
-  const size_t slash = entry.location.rfind('/');
-  const FileStamp folder = inspect_path(entry.location.substr(0, slash + 1) + ".").stamp;
-  return concat(folder.device, ":", folder.inode, entry.location.substr(slash));
+  const PathInfo folder = entry.system->inspect(join_path(parent_of(entry.location), "."));
+  return join_path(folder.version, last_name_of(entry.location));
 }
 
 }  // namespace
 
-std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Confinement& confinement,
-                                   const KnownFileTest& is_known, const Interrupt& interrupt) {
+std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Context& context,
+                                   const KnownFileTest& is_known) {
   std::vector<ListedFile> files;
   std::unordered_set<std::string> seen;
   for (PathResolver& path : paths) {
-    for (ListedFile& file : list_path(path, confinement, is_known, interrupt)) {
+    for (ListedFile& file : list_path(path, context, is_known)) {
       if (paths.size() == 1 || seen.insert(identity(file.entry)).second)
         files.push_back(std::move(file));
     }

@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "reader/base/interrupt.h"
 #include "reader/dataset/path_resolver.h"
 
 namespace pq {
@@ -21,7 +20,7 @@ using KnownFileTest = std::function<bool(const FileEntry&)>;
 
 /// The Parquet files that the paths refer to, each once, in byte order of path.
 /// Throws if a path yields none.
-std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Confinement& confinement,
-                                   const KnownFileTest& is_known, const Interrupt& interrupt);
+std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Context& context,
+                                   const KnownFileTest& is_known);
 
 }  // namespace pq

@@ -1,6 +1,7 @@
 #include "reader/dataset/partitions.h"
 
 #include "reader/base/text.h"
+#include "reader/io/path.h"
 
 namespace pq {
 namespace {
@@ -25,9 +26,7 @@ std::string decode_percent(std::string_view text) {
 
 std::vector<PartitionValue> parse_partitions(std::string_view folders) {
   std::vector<PartitionValue> values;
-  while (!folders.empty()) {
-    const std::string_view name = folders.substr(0, folders.find('/'));
-    folders.remove_prefix(std::min(folders.size(), name.size() + 1));
+  for (const std::string_view name : split_levels(folders)) {
     const size_t equals = name.find('=');
     if (equals == 0 || equals == std::string_view::npos) continue;
     const std::string_view value = name.substr(equals + 1);

@@ -2,64 +2,52 @@
 
 #include "reader/base/error.h"
 #include "reader/dataset/glob.h"
+#include "reader/io/path.h"
 
 namespace pq {
-namespace {
 
-std::vector<std::string> split_levels(std::string_view path) {
-  std::vector<std::string> levels;
-  while (!path.empty()) {
-    const std::string_view level = path.substr(0, path.find('/'));
-    if (!level.empty() && level != ".") levels.emplace_back(level);
-    path.remove_prefix(std::min(path.size(), level.size() + 1));
-  }
-  return levels;
-}
-
-}  // namespace
-
-PathResolver::PathResolver(std::string path, std::string fallback_folder)
-    : path_(std::move(path)), fallback_folder_(std::move(fallback_folder)) {
+PathResolver::PathResolver(std::string path, std::vector<BaseFolder> bases)
+    : path_(std::move(path)), bases_(std::move(bases)) {
   if (path_.empty()) fail(ErrorKind::usage, "no such file: the path is empty");
   if (path_.find('\0') != std::string::npos) fail(ErrorKind::usage, quote(path_), ": no such file");
+  if (is_absolute(expand_home(path_))) bases_.resize(1);
 }
 
-std::optional<ResolvedPath> PathResolver::resolve_under(const Root& root,
-                                                        const Confinement& confinement,
+// Tries the whole path first, because one that exists is never a glob. Then ever shorter starts of
+// it, down to the folder above the first wildcard.
+std::optional<ResolvedPath> PathResolver::resolve_under(const BaseFolder& base,
+                                                        const Context& context,
                                                         bool& was_refused) const {
   const std::string path = expand_home(path_);
-  // First the whole path, because one that exists is never a glob. Then ever shorter starts of it,
-  // down to the folder above the first wildcard.
-  const size_t first_wildcard = path.find_first_of("*?[");
-  for (size_t end = path.size();;) {
-    const std::string start = path.substr(0, end);
-    const std::string location = join_path(root.location, start);
-    if (!confinement.allows(location)) {
+  for (std::string_view start = path;; start = parent_of(start)) {
+    const bool is_whole = start.size() == path.size();
+    const std::string location = join_path(base.location, start);
+    if (context.confinement().allows(location)) {
+      std::shared_ptr<const FileSystem> system = context.file_system(location);
+      PathInfo info = system->inspect(location);
+      if (is_whole && info.type == PathType::special) refuse_special(path_);
+      if (info.type == PathType::folder || (is_whole && info.type == PathType::file)) {
+        return ResolvedPath{.start = {.path = join_path(base.shown, start),
+                                      .location = location,
+                                      .size = info.size,
+                                      .version = std::move(info.version),
+                                      .system = std::move(system)},
+                            .type = info.type,
+                            .pattern = split_levels(std::string_view(path).substr(start.size())),
+                            .base = base};
+      }
+    } else {
       was_refused = true;
-    } else if (const PathInfo info = inspect_path(location);
-               info.type == PathType::folder ||
-               (end == path.size() && info.type == PathType::file)) {
-      return ResolvedPath{{join_path(root.shown, start), location, info.stamp},
-                          info.type,
-                          split_levels(std::string_view(path).substr(end))};
-    } else if (end == path.size() && info.type == PathType::special) {
-      fail(ErrorKind::io, quote(path_), ": not a regular file; pipes and devices cannot be read");
     }
-    if (first_wildcard == std::string::npos || end <= first_wildcard) return std::nullopt;
-    const size_t slash = end >= 2 ? path.rfind('/', end - 2) : std::string::npos;
-    end = slash == std::string::npos ? 0 : slash + 1;
+    if (!has_wildcard(start)) return std::nullopt;
   }
 }
 
-std::vector<ResolvedPath> PathResolver::resolve(const Confinement& confinement) const {
-  std::vector<Root> roots = {root_ ? *root_ : Root{current_folder(), ""}};
-  if (!root_ && !fallback_folder_.empty() && !expand_home(path_).starts_with('/')) {
-    roots.push_back({fallback_folder_, fallback_folder_});
-  }
+std::vector<ResolvedPath> PathResolver::resolve(const Context& context) const {
   std::vector<ResolvedPath> found;
   bool was_refused = false;
-  for (const Root& root : roots) {
-    std::optional<ResolvedPath> resolved = resolve_under(root, confinement, was_refused);
+  for (const BaseFolder& base : bases_) {
+    std::optional<ResolvedPath> resolved = resolve_under(base, context, was_refused);
     if (!resolved) continue;
     found.push_back(*std::move(resolved));
     if (found.back().type == PathType::file) break;
@@ -73,19 +61,13 @@ std::vector<ResolvedPath> PathResolver::resolve(const Confinement& confinement) 
   fail(ErrorKind::io, quote(path_), ": no such file or folder");
 }
 
-FileEntry PathResolver::resolve_file(const Confinement& confinement) {
-  for (const ResolvedPath& resolved : resolve(confinement)) {
+FileEntry PathResolver::resolve_file(const Context& context) {
+  for (const ResolvedPath& resolved : resolve(context)) {
     if (resolved.type != PathType::file) continue;
     settle(resolved);
-    return resolved.base;
+    return resolved.start;
   }
   fail(ErrorKind::io, quote(path_), ": no such file; a folder or a glob cannot be used here");
-}
-
-void PathResolver::settle(const ResolvedPath& served) {
-  if (root_) return;
-  const bool used_fallback = !fallback_folder_.empty() && served.base.path.starts_with('/');
-  root_ = used_fallback ? Root{fallback_folder_, fallback_folder_} : Root{current_folder(), ""};
 }
 
 }  // namespace pq

@@ -4,51 +4,44 @@
 #include <string>
 #include <vector>
 
-#include "reader/io/confinement.h"
-#include "reader/io/file.h"
-#include "reader/io/system.h"
+#include "reader/context/context.h"
+#include "reader/dataset/base_folder.h"
 
 namespace pq {
 
 /// A path that a user gave, split into the part that exists and a pattern for what lies below.
 struct ResolvedPath {
-  FileEntry base;
-  PathType type = PathType::missing;  ///< A file or a folder.
+  FileEntry start;                    ///< The part that exists.
+  PathType type = PathType::missing;  ///< Of `start`: a file or a folder.
   std::vector<std::string> pattern;   ///< One for each level; empty unless the path is a glob.
+  BaseFolder base;                    ///< Where a relative path was found.
 };
 
 /// Finds what one path refers to, statement after statement.
-///
-/// A relative path is tried against the current folder, then against `fallback_folder`. Whichever
-/// served is kept, so that changing the current folder does not change a table.
 class PathResolver {
  public:
-  PathResolver(std::string path, std::string fallback_folder);
+  /// A relative path is tried against each of `bases` in turn, of which there must be at least one.
+  PathResolver(std::string path, std::vector<BaseFolder> bases);
 
   const std::string& path() const { return path_; }
+  /// Only one is left once the path has been settled.
+  const std::vector<BaseFolder>& bases() const { return bases_; }
 
   /// The places that the path may mean, in the order to try them; at least one. Throws if it is
-  /// missing, is a pipe or a device, or lies outside `confinement`.
-  std::vector<ResolvedPath> resolve(const Confinement& confinement) const;
+  /// missing, is a pipe or a device, or lies outside the confinement.
+  std::vector<ResolvedPath> resolve(const Context& context) const;
+  /// As `resolve` and `settle`, for a path that must be a single file.
+  FileEntry resolve_file(const Context& context);
 
-  /// As `resolve`, for a path that must be a single file.
-  FileEntry resolve_file(const Confinement& confinement);
-
-  /// Keeps to the folder that `served` came from.
-  void settle(const ResolvedPath& served);
+  /// Keeps to the base that `served` came from, so that a table never moves to a namesake.
+  void settle(const ResolvedPath& served) { bases_ = {served.base}; }
 
  private:
-  struct Root {
-    std::string location;
-    std::string shown;
-  };
-
-  std::optional<ResolvedPath> resolve_under(const Root& root, const Confinement& confinement,
+  std::optional<ResolvedPath> resolve_under(const BaseFolder& base, const Context& context,
                                             bool& was_refused) const;
 
   std::string path_;
-  std::string fallback_folder_;
-  std::optional<Root> root_;
+  std::vector<BaseFolder> bases_;
 };
 
 }  // namespace pq

@@ -9,7 +9,7 @@ HFile::HFile(FileEntry entry, size_t cache_bytes, ScanStats& stats,
     : entry_(std::move(entry)), stats_(stats), file_(std::move(source)), blocks_(cache_bytes) {
   located([&] { return quote(entry_.path); },
           [&] {
-            if (!file_) file_ = open_file(entry_);
+            if (!file_) file_ = entry_.open();
             trailer_ = Trailer::read(*file_);
             // The data index, the meta index and the file info follow one another.
             RawBlock root = read(trailer_.load_on_open_offset, 0, magic::root_index);
@@ -26,7 +26,7 @@ HFile::HFile(FileEntry entry, size_t cache_bytes, ScanStats& stats,
 }
 
 RawBlock HFile::read(uint64_t offset, uint64_t size_hint, std::string_view expected) {
-  if (!file_) file_ = open_file(entry_);
+  if (!file_) file_ = entry_.open();
   return read_block(*file_, trailer_.codec, offset, size_hint, expected);
 }
 
@@ -66,7 +66,7 @@ std::string HFile::meta_block(const Block::Entry& entry) {
 std::shared_ptr<const Block> HFile::child(const Block::Entry& entry, size_t child_depth,
                                           bool keep) {
   // With the depth in the key, a damaged index cannot have one block taken for two types.
-  const uint64_t key = std::min(entry.child_offset, entry_.stamp.size) * 128 + child_depth;
+  const uint64_t key = std::min(entry.child_offset, entry_.size) * 128 + child_depth;
   if (auto cached = blocks_.find(key)) return cached;
   const bool is_data = child_depth == depth();
   auto block = located(

@@ -9,6 +9,7 @@
 #include "reader/base/scan_stats.h"
 #include "reader/hfile/block.h"
 #include "reader/hfile/trailer.h"
+#include "reader/io/file_system.h"
 
 namespace pq::hfile {
 

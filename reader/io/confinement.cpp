@@ -1,25 +1,22 @@
 #include "reader/io/confinement.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "reader/base/error.h"
+#include "reader/io/path.h"
 #include "reader/io/system.h"
 
 namespace pq {
 namespace {
 
-bool is_inside(const std::string& path, const std::string& folder) {
-  return path.starts_with(folder) &&
-         (path.size() == folder.size() || folder.ends_with('/') || path[folder.size()] == '/');
-}
-
 // Resolves the longest start of `location` that exists: the rest is missing from that folder.
 std::string resolve_existing_part(std::string location) {
   while (true) {
     if (auto resolved = real_path(location)) return *std::move(resolved);
-    const size_t slash = location.rfind('/');
-    if (slash == std::string::npos || slash == 0) return "/";
-    location.resize(slash);
+    const size_t parent_length = parent_of(location).size();
+    if (parent_length == 0 || parent_length == location.size()) return "/";
+    location.resize(parent_length);
   }
 }
 
@@ -57,16 +54,17 @@ bool Confinement::contains(const std::string& resolved) const {
 bool Confinement::allows(const std::string& location) const {
   if (!active_) return true;
   // A detour such as /outside/../allowed would tell whether /outside exists.
-  for (size_t at = location.find("/.."); at != std::string::npos;
-       at = location.find("/..", at + 1)) {
-    if (at + 3 != location.size() && location[at + 3] != '/') continue;
-    const std::string left = resolve_existing_part(location.substr(0, at + 1));
+  std::string walked = is_absolute(location) ? "/" : "";
+  for (const std::string& level : split_levels(location)) {
+    const std::string before = std::exchange(walked, join_path(walked, level));
+    if (level != "..") continue;
+    const std::string left = resolve_existing_part(before);
     const auto leads_inside = [&](const std::string& folder) { return is_inside(folder, left); };
     if (!contains(left) && !is_inside(current_folder(), left) &&
         std::none_of(folders_.begin(), folders_.end(), leads_inside)) {
       return false;
     }
-    if (!real_path(location.substr(0, at + 1))) return contains(left);
+    if (!real_path(before)) return contains(left);
   }
   return contains(resolve_existing_part(location));
 }
@@ -77,17 +75,6 @@ void Confinement::check(const std::string& location, const std::string& shown_pa
 
 void Confinement::refuse(const std::string& shown_path) {
   fail(ErrorKind::usage, quote(shown_path), ": outside the folders that parquet_restrict() allows");
-}
-
-std::string expand_home(const std::string& path) {
-  if (path != "~" && !path.starts_with("~/")) return path;
-  const auto home = home_folder();
-  return home ? *home + path.substr(1) : path;
-}
-
-std::string join_path(const std::string& folder, const std::string& name) {
-  if (folder.empty() || name.starts_with('/')) return name;
-  return folder.ends_with('/') ? folder + name : folder + '/' + name;
 }
 
 }  // namespace pq

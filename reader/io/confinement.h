@@ -30,10 +30,4 @@ class Confinement {
   std::vector<std::string> folders_;  // Resolved.
 };
 
-/// `path` with a leading `~/` replaced by the home folder.
-std::string expand_home(const std::string& path);
-
-/// `name` below `folder`, or just `name` if it is absolute or `folder` is empty.
-std::string join_path(const std::string& folder, const std::string& name);
-
 }  // namespace pq

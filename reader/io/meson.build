@@ -1,5 +1,7 @@
 reader_sources += files(
   'confinement.cpp',
   'file.cpp',
-  'posix.cpp',
+  'path.cpp',
+  'posix_files.cpp',
+  'posix_system.cpp',
 )

@@ -1,29 +1,14 @@
 #pragma once
 
-// Everything that the reader asks of the operating system, besides `open_file`.
+// Everything that the reader asks of the operating system, besides its files.
 
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <vector>
 
-#include "reader/io/file.h"
+#include "reader/base/buffer.h"
 
 namespace pq {
-
-enum class PathType : uint8_t { missing, broken_link, file, folder, special };
-
-struct PathInfo {
-  PathType type = PathType::missing;
-  FileStamp stamp;
-  bool is_link = false;
-};
-
-/// Describes what `path` leads to, through any links. A loop of links leads nowhere.
-PathInfo inspect_path(const std::string& path);
-
-/// The names in a folder, in no particular order.
-std::vector<std::string> list_folder(const std::string& path);
 
 /// The absolute path without links, `.` or `..`, if `path` exists.
 std::optional<std::string> real_path(const std::string& path);

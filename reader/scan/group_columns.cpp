@@ -74,7 +74,7 @@ size_t GroupColumns::dictionary_bytes() {
 void GroupColumns::verify_row_count() {
   const ParquetFile& file = *table_.files()[group_.file].file;
   // More than one row for each bit takes very long runs, which are possible but rare.
-  if (file.footer().total_rows() / 8 <= file.entry().stamp.size) return;
+  if (file.footer().total_rows() / 8 <= file.entry().size) return;
   if (file.schema().leaves().empty()) {
     // A file with no columns has nothing to check against.
     if (file.footer().total_rows() > (1U << 24)) {

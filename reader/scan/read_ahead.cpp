@@ -22,6 +22,8 @@ constexpr size_t max_slots = 256;
 constexpr size_t least_batch_bytes = 8 * kib;
 // `LIMIT 10` and a join's probe end before a thread could help.
 constexpr size_t steps_before_threads = 1;
+// A worker that has had nothing to do for this long ends, which leaves its place to other scans.
+constexpr auto idle_period = std::chrono::milliseconds(20);
 constexpr auto interrupt_period = std::chrono::milliseconds(10);
 
 struct ReadyBatch {
@@ -43,8 +45,11 @@ struct Slot {
 
 class ReadAhead::State {
  public:
-  State(TaskSource next_task, size_t threads, const Interrupt& interrupt)
-      : next_task_(std::move(next_task)), thread_limit_(threads), interrupt_(interrupt) {}
+  State(TaskSource next_task, Threads threads, const Interrupt& interrupt)
+      : next_task_(std::move(next_task)),
+        thread_limit_(threads.count()),
+        interrupt_(interrupt),
+        workers_(std::move(threads), [this] { work(); }) {}
 
   /// Whether this is the child of a fork, where the threads are gone and the lock may be held.
   bool lost_its_threads() const { return !workers_.empty() && process_ != process_id(); }
@@ -55,7 +60,7 @@ class ReadAhead::State {
       stopping_ = true;
     }
     work_available_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
+    workers_.join();
   }
 
   bool next(Batch& batch) {
@@ -89,18 +94,21 @@ class ReadAhead::State {
 
   // Waking a worker for every batch would cost the consumer more than the batch does.
   void wake_if_low() {
-    if (sleepers_ != 0 && slots_.front().ready_bytes <= max_ready_bytes / 2 && has_work()) {
-      const bool is_front_waiting = slots_.front().task && !slots_.front().running;
-      if (is_front_waiting || ready_bytes_ <= max_ready_bytes / 2) work_available_.notify_one();
-    }
+    if (steps_ <= steps_before_threads || slots_.front().ready_bytes > max_ready_bytes / 2) return;
+    const bool is_front_waiting = slots_.front().task && !slots_.front().running;
+    if ((!is_front_waiting && ready_bytes_ > max_ready_bytes / 2) || !has_work()) return;
+    if (sleepers_ != 0) return work_available_.notify_one();
+    start_workers();
+  }
+
+  void start_workers() {
+    if (workers_.empty() && thread_limit_ > 1) process_ = process_id();
+    workers_.top_up();
   }
 
   void help_or_wait(std::unique_lock<std::mutex>& lock) {
     if (Slot* slot = claim()) {
-      if (steps_++ == steps_before_threads && thread_limit_ > 1) {
-        process_ = process_id();
-        workers_ = start_threads(thread_limit_ - 1, [this] { work(); });
-      }
+      if (steps_++ >= steps_before_threads) start_workers();
       run(*slot, lock);
     } else if (!slots_.empty()) {
       consumer_waiting_ = true;
@@ -120,8 +128,9 @@ class ReadAhead::State {
         run(*slot, lock);
       } else {
         ++sleepers_;
-        work_available_.wait(lock);
+        const std::cv_status status = work_available_.wait_for(lock, idle_period);
         --sleepers_;
+        if (status == std::cv_status::timeout && !has_work()) return;
       }
     }
   }
@@ -208,7 +217,7 @@ class ReadAhead::State {
   TaskSource next_task_;
   const size_t thread_limit_;
   const Interrupt& interrupt_;
-  std::vector<std::thread> workers_;
+  Workers workers_;
   int64_t process_ = 0;
   size_t steps_ = 0;
 
@@ -229,8 +238,8 @@ class ReadAhead::State {
   bool stopping_ = false;
 };
 
-ReadAhead::ReadAhead(TaskSource next_task, size_t threads, const Interrupt& interrupt)
-    : state_(std::make_unique<State>(std::move(next_task), threads, interrupt)) {}
+ReadAhead::ReadAhead(TaskSource next_task, Threads threads, const Interrupt& interrupt)
+    : state_(std::make_unique<State>(std::move(next_task), std::move(threads), interrupt)) {}
 
 ReadAhead::~ReadAhead() {
   if (state_->lost_its_threads()) {

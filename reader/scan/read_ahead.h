@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "reader/base/interrupt.h"
+#include "reader/base/parallel.h"
 #include "reader/scan/batch.h"
 
 namespace pq {
@@ -27,14 +28,15 @@ class Task {
 ///
 /// What is ready is bounded in bytes. A consumer that finds nothing ready runs a step itself, so
 /// all cores work on a selective filter, and no thread is needed at all. Threads start only once
-/// the consumer has come back for more, and end with this object.
+/// the consumer has come back for more, and end when they have been idle for a while,
+/// or with this object.
 class ReadAhead {
  public:
   /// Returns null after the last task. Calls do not overlap, and should be quick.
   using TaskSource = std::function<std::unique_ptr<Task>()>;
 
-  /// `threads` counts the consumer's. `interrupt` must outlive this.
-  ReadAhead(TaskSource next_task, size_t threads, const Interrupt& interrupt);
+  /// `interrupt` must outlive this.
+  ReadAhead(TaskSource next_task, Threads threads, const Interrupt& interrupt);
   ReadAhead(const ReadAhead&) = delete;
   ReadAhead& operator=(const ReadAhead&) = delete;
 

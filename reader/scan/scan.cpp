@@ -48,15 +48,16 @@ class TaskMaker {
   uint64_t next_position_ = 0;
 };
 
-size_t useful_threads(const ScanPlan& plan) {
+Threads useful_threads(const ScanPlan& plan) {
   const ScanRequest& request = plan.request();
   const uint64_t columns = plan.wanted_count() + request.filters.size();
-  if (columns == 0) return 1;
+  if (columns == 0) return {};
   // Scattered rows cost a page each.
   const uint64_t rows =
       request.rows.count() + 2048 * std::min<uint64_t>(request.rows.size() - 1, 64);
   const bool is_tiny = plan.table().rows() < least_values_for_threads / columns;
-  return is_tiny || rows < least_values_for_threads / columns ? 1 : plan.table().settings().threads;
+  return is_tiny || rows < least_values_for_threads / columns ? Threads()
+                                                              : plan.table().settings().threads;
 }
 
 }  // namespace

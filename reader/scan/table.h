@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "reader/base/parallel.h"
 #include "reader/base/ranges.h"
 #include "reader/base/scan_stats.h"
 #include "reader/column/page_directory.h"
@@ -50,7 +51,7 @@ struct RowGroup {
 struct ScanSettings {
   bool use_statistics = true;
   bool binary_as_text = false;
-  size_t threads = 1;
+  Threads threads;
 };
 
 /// One version of some files, as a table.

@@ -91,10 +91,10 @@ TEST_CASE("the cache evicts what was used least recently") {
 
 TEST_CASE("parallel_for visits each index once, and reports the first failure") {
   std::atomic<size_t> sum = 0;
-  parallel_for(100, 4, {}, [&](size_t index) { sum += index; });
+  parallel_for(100, Threads(4), {}, [&](size_t index) { sum += index; });
   CHECK(sum == 4950);
   CHECK(error_of([] {
-          parallel_for(100, 4, {}, [](size_t index) {
+          parallel_for(100, Threads(4), {}, [](size_t index) {
             if (index >= 7) fail(ErrorKind::io, index);
           });
         }) == "7");

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "reader/base/error.h"
-#include "reader/io/file.h"
+#include "reader/io/file_system.h"
 
 namespace pq::fuzz {
 
@@ -15,7 +15,7 @@ class MemoryFile final : public File {
 
   uint64_t size() const override { return bytes_.size(); }
   void verify_unchanged() const override {}
-  FileEntry entry() const { return {"input", "input", {0, 0, size(), 0, 0}}; }
+  FileEntry entry() const { return {"input", "input", size(), "", nullptr}; }
 
  private:
   void read_exactly(uint64_t offset, size_t length, char* out) const override {

@@ -24,7 +24,7 @@ void check_seek(hfile::Cursor& cursor, uint64_t number) {
 TEST_CASE("seeks land rightly in any order, and ascending ones read each block once") {
   for (const char* name : {"deep.hfile", "flat.hfile"}) {
     ScanStats stats;
-    const FileEntry entry = PathResolver(fixture(name), "").resolve_file({});
+    const FileEntry entry = PathResolver(fixture(name), usual_bases()).resolve_file(Context());
     hfile::HFile uncached(entry, 0, stats);
     hfile::Cursor cursor(uncached);
     for (cursor.first(); cursor.has_entry();) cursor.next();

@@ -40,7 +40,7 @@ TEST_CASE("batches come in order, a bounded way ahead, and an error in its place
     const Interrupt never;
     ReadAhead ahead(
         [&] { return std::make_unique<CountingTask>(steps_per_task * started++, failing, steps); },
-        threads, never);
+        Threads(threads), never);
     Batch batch;
     for (uint64_t expected = 0; expected < failing; ++expected) {
       REQUIRE(ahead.next(batch));

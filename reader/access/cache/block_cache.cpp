@@ -189,7 +189,8 @@ void BlockCache::note_miss(size_t column, const Block& block) {
   // Dictionaries may take as much again.
   const uint64_t needed =
       2 * (misses.bytes / misses.rows + 1) * (table_.rows() - std::min(misses.rows, table_.rows()));
-  if (table_.settings().threads > 1 && chunks_.bytes() + needed <= chunks_.capacity()) fill(column);
+  if (table_.settings().threads.count() > 1 && chunks_.bytes() + needed <= chunks_.capacity())
+    fill(column);
 }
 
 void BlockCache::fill(size_t column) {

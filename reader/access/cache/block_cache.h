@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "reader/access/cache/block.h"
-#include "reader/access/memory_budget.h"
 #include "reader/base/cache.h"
 #include "reader/base/interrupt.h"
+#include "reader/context/memory_budget.h"
 #include "reader/filter/page_zones.h"
 #include "reader/scan/table.h"
 

@@ -226,7 +226,8 @@ void OrderedScan::deliver(const std::shared_ptr<Round>& round, uint64_t first) {
     return std::make_unique<FunctionTask>(
         [round, rows](Batch& batch) { round->store.gather(rows, batch); });
   };
-  output_.emplace(next_task, total > 64 * 1024 ? table_->settings().threads : 1, interrupt_);
+  output_.emplace(next_task, total > 64 * 1024 ? table_->settings().threads : Threads(),
+                  interrupt_);
 }
 
 std::unique_ptr<BatchSource> sort_probe(BatchSource& probe, std::span<const SortKey> order,

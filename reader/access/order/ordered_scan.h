@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "reader/access/cache/block_cache.h"
-#include "reader/access/memory_budget.h"
 #include "reader/access/order/key_tally.h"
 #include "reader/access/order/row_sort.h"
+#include "reader/context/memory_budget.h"
 #include "reader/scan/read_ahead.h"
 
 namespace pq {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "reader/base/interrupt.h"
+#include "reader/base/parallel.h"
+#include "reader/context/memory_budget.h"
+#include "reader/io/confinement.h"
+#include "reader/io/file_system.h"
+
+namespace pq {
+
+/// What all tables of one connection share: where they may read, and how much memory and how many
+/// threads they may take. Any thread may call its const members.
+class Context {
+ public:
+  explicit Context(Interrupt interrupt = {});
+
+  /// The file system that holds `location`. Check the confinement before reading from it.
+  std::shared_ptr<const FileSystem> file_system(const std::string& location) const;
+  /// The file at `location`, as it is now. Throws an error that names `shown_path` unless the
+  /// confinement allows it and it is a regular file.
+  FileEntry find_file(const std::string& shown_path, const std::string& location) const;
+
+  Confinement& confinement() { return confinement_; }
+  const Confinement& confinement() const { return confinement_; }
+  const Interrupt& interrupt() const { return interrupt_; }
+
+  /// For a table's `memory=`. Tables without one share a budget.
+  std::shared_ptr<MemoryBudget> budget(std::optional<size_t> bytes) const;
+  /// For a table's `threads=`. The workers of all tables are counted together.
+  Threads threads(std::optional<size_t> count) const;
+
+ private:
+  std::shared_ptr<const FileSystem> local_files_;
+  Confinement confinement_;
+  Interrupt interrupt_;
+  std::shared_ptr<MemoryBudget> shared_budget_;
+  Threads::WorkerCount workers_;
+};
+
+}  // namespace pq

@@ -1,0 +1,3 @@
+reader_sources += files(
+  'context.cpp',
+)

@@ -1,0 +1,32 @@
+// The syntax of paths. Nothing else in the reader looks for a `/`.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pq {
+
+bool is_absolute(std::string_view path);
+
+/// `name` below `folder`, or just `name` if it is absolute or `folder` is empty.
+std::string join_path(std::string_view folder, std::string_view name);
+
+/// The start of `path` that names the folder above, with its final `/`. Empty for a bare name.
+std::string_view parent_of(std::string_view path);
+/// What `parent_of` leaves.
+std::string_view last_name_of(std::string_view path);
+
+/// The names in `path`, outermost first, without the empty ones and `.`.
+std::vector<std::string> split_levels(std::string_view path);
+
+/// Whether `path` is `folder` or lies below it. Both must be free of links, `.` and `..`.
+bool is_inside(std::string_view path, std::string_view folder);
+
+/// The way from one such folder to another, with `..` for each step up. Empty if they are the same.
+std::string relative_path(std::string_view from, std::string_view to);
+
+/// `path` with a leading `~/` replaced by the home folder.
+std::string expand_home(const std::string& path);
+
+}  // namespace pq

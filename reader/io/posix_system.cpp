@@ -1,0 +1,51 @@
+// `system.h` for POSIX systems.
+
+#include <sched.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <climits>
+#include <cstdlib>
+#include <memory>
+
+#include "reader/io/system.h"
+
+namespace pq {
+
+std::optional<std::string> real_path(const std::string& path) {
+  std::array<char, PATH_MAX> resolved{};
+  if (::realpath(path.c_str(), resolved.data()) == nullptr) return std::nullopt;
+  return resolved.data();
+}
+
+std::string current_folder() {
+  std::array<char, PATH_MAX> path;
+  // From a folder that was removed, every relative path is missing, as it is below ".".
+  return ::getcwd(path.data(), path.size()) != nullptr ? path.data() : ".";
+}
+
+std::optional<std::string> home_folder() {
+  const char* home = std::getenv("HOME");
+  if (home == nullptr || *home == 0) return std::nullopt;
+  return home;
+}
+
+size_t available_cores() {
+  cpu_set_t cores;
+  if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return static_cast<size_t>(std::max(CPU_COUNT(&cores), 1));
+}
+
+void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t large_page = size_t{2} << 20;
+  if (bytes >= 2 * large_page && std::align(large_page, large_page, start, bytes) != nullptr) {
+    ::madvise(start, bytes / large_page * large_page, MADV_HUGEPAGE);
+  }
+#endif
+}
+
+int64_t process_id() { return ::getpid(); }
+
+}  // namespace pq
