@@ -6,7 +6,7 @@ codecs = []
 foreach name : codec_names
   codecs += dependency(name, static: static_codecs)
 endforeach
-reader_dependencies = codecs + dependency('threads')
+reader_dependencies = codecs + dependency('threads') + dependency('RapidJSON', include_type: 'system')
 
 # A folder includes only those before it. A test reads this list, and keeps it so.
 reader_sources = []

@@ -23,6 +23,7 @@ unit_tests = executable(
     'layering_test.cpp',
     'main.cpp',
     'scan/read_ahead_test.cpp',
+    'types/conversion_test.cpp',
     'types/types_test.cpp',
   ),
   cpp_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],

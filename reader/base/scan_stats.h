@@ -21,14 +21,15 @@ struct ScanStats {
   Counter scans;
   Counter files;
   Counter files_pruned;
+  Counter files_skipped;  ///< For want of a footer.
   Counter row_groups;
   Counter row_groups_pruned;
   Counter pages_read;
   Counter bytes_read;  ///< Pages, page indexes and bloom filters; not footers.
 
   void reset() {
-    for (Counter* counter : {&scans, &files, &files_pruned, &row_groups, &row_groups_pruned,
-                             &pages_read, &bytes_read}) {
+    for (Counter* counter : {&scans, &files, &files_pruned, &files_skipped, &row_groups,
+                             &row_groups_pruned, &pages_read, &bytes_read}) {
       counter->reset();
     }
   }

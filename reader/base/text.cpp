@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
+
+#include "reader/base/error.h"
 
 namespace pq {
 
@@ -17,10 +20,25 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view spaces = " \t\n\v\f\r";
-  const size_t first = text.find_first_not_of(spaces);
+  const size_t first = text.find_first_not_of(ascii_spaces);
   if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(spaces) - first + 1);
+  return text.substr(first, text.find_last_not_of(ascii_spaces) - first + 1);
+}
+
+std::string take_quoted(std::string_view& text) {
+  const char mark = text[0];
+  std::string out;
+  for (size_t at = 1; at < text.size(); ++at) {
+    if (text[at] == mark) {
+      ++at;
+      if (at == text.size() || text[at] != mark) {
+        text = trim(text.substr(at));
+        return out;
+      }
+    }
+    out += text[at];
+  }
+  fail(ErrorKind::usage, "a quote is not closed in ", quote(text));
 }
 
 std::optional<int64_t> parse_integer(std::string_view text) {
@@ -46,6 +64,18 @@ size_t utf8_sequence_length(std::string_view text) {
     if ((byte(i) & 0xC0) != 0x80) return 0;
   }
   return length;
+}
+
+bool is_utf8(std::string_view text) {
+  constexpr uint64_t high_bits = 0x8080808080808080;
+  while (!text.empty()) {
+    uint64_t word = high_bits;
+    if (text.size() >= sizeof word) std::memcpy(&word, text.data(), sizeof word);
+    const size_t length = (word & high_bits) == 0 ? sizeof word : utf8_sequence_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
 }
 
 }  // namespace pq

@@ -10,7 +10,9 @@ namespace pq {
 
 inline constexpr std::string_view upper_hex_digits = "0123456789ABCDEF";
 inline constexpr std::string_view lower_hex_digits = "0123456789abcdef";
+inline constexpr std::string_view ascii_spaces = " \t\n\v\f\r";
 
+constexpr bool is_quote(char c) { return c == '\'' || c == '"' || c == '`'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 constexpr char ascii_upper(char c) { return c >= 'a' && c <= 'z' ? static_cast<char>(c - 32) : c; }
@@ -21,10 +23,16 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 /// `text` without the ASCII white space at its ends.
 std::string_view trim(std::string_view text);
 
+/// Consumes the quoted string that `text` starts with, and the white space after it. A doubled
+/// quote stands for one. Throws if the quote is not closed.
+std::string take_quoted(std::string_view& text);
+
 /// The value of an optional `-` followed by digits, if that is all of `text` and it fits.
 std::optional<int64_t> parse_integer(std::string_view text);
 
 /// Bytes in the well-formed UTF-8 character that starts non-empty `text`; 0 if there is none.
 size_t utf8_sequence_length(std::string_view text);
+
+bool is_utf8(std::string_view text);
 
 }  // namespace pq

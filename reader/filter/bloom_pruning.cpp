@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "reader/base/text.h"
 #include "reader/format/bloom_filter.h"
+#include "reader/types/uuid.h"
 
 namespace pq {
 namespace {
@@ -62,18 +62,6 @@ Hashes hash_reals(const ValueSet& set, PhysicalType type) {
   return hashes;
 }
 
-std::string uuid_bytes(std::string_view text) {
-  std::string bytes;
-  size_t digits = 0;
-  for (const char c : text) {
-    const size_t digit = lower_hex_digits.find(c);
-    if (digit == std::string_view::npos) continue;
-    if (digits++ % 2 == 0) bytes += '\0';
-    bytes.back() = static_cast<char>(static_cast<size_t>(bytes.back()) << 4 | digit);
-  }
-  return bytes;
-}
-
 // The hashes of all physical values that match, if they can be listed.
 std::optional<Hashes> hash_matches(const Matcher& matcher) {
   const ValueSet& set = matcher.predicate().values;
@@ -81,13 +69,18 @@ std::optional<Hashes> hash_matches(const Matcher& matcher) {
   const LeafType& type = mapping.type();
   if (!set.is_points() || set.intervals().size() > max_probes) return std::nullopt;
   if (type.stored_kind() == Kind::integer) return hash_integers(matcher);
+  if (mapping.changes_type()) return std::nullopt;
   if (type.meaning == Meaning::real) return hash_reals(set, type.physical.type);
   const bool is_uuid = type.meaning == Meaning::uuid;
   if (!is_uuid && !(mapping.is_identity() && has_bytes(type.stored_kind()))) return std::nullopt;
   Hashes hashes;
   for (const Interval& point : set.intervals()) {
     const std::string_view bytes = point.low.view().bytes;
-    hashes.push_back(is_uuid ? bloom_hash(uuid_bytes(bytes)) : bloom_hash(bytes));
+    if (!is_uuid) {
+      hashes.push_back(bloom_hash(bytes));
+    } else if (const std::optional<UuidBytes> uuid = parse_uuid(bytes)) {
+      hashes.push_back(hash_plain(*uuid));
+    }
   }
   return hashes;
 }

@@ -163,14 +163,10 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
   }
   const Value low = stored_bound(*min, type);
   const Value high = stored_bound(*max, type);
-  if (!mapping.keeps_order(low, high)) return zone;
-  const Value lower = mapping.convert(low, lower_text_);
-  const Value upper = mapping.convert(high, upper_text_);
-  const bool is_inverted =
-      compare(lower, upper) > 0 || (is_number(low.kind) && compare(low, high) > 0);
-  if (is_inverted) return zone;
-  zone.lower = lower;
-  zone.upper = upper;
+  if (const auto bounds = mapping.convert_bounds({low, high}, lower_text_, upper_text_)) {
+    zone.lower = bounds->lower;
+    zone.upper = bounds->upper;
+  }
   return zone;
 }
 

@@ -8,6 +8,7 @@
 #include "reader/base/limits.h"
 #include "reader/base/text.h"
 #include "reader/types/decimal.h"
+#include "reader/types/uuid.h"
 
 namespace pq {
 namespace {

@@ -13,14 +13,6 @@ namespace {
 
 bool is_negative(std::string_view bytes) { return !bytes.empty() && (bytes[0] & 0x80) != 0; }
 
-std::string_view without_sign_extension(std::string_view bytes) {
-  const char fill = is_negative(bytes) ? '\xFF' : '\0';
-  while (bytes.size() > 1 && bytes[0] == fill && ((bytes[1] ^ fill) & 0x80) == 0) {
-    bytes.remove_prefix(1);
-  }
-  return bytes;
-}
-
 // The magnitude in base 2^32, least significant limb first.
 std::vector<uint32_t> magnitude_of(std::string_view bytes) {
   const bool negative = is_negative(bytes);
@@ -73,6 +65,14 @@ void append_integer(const Value& unscaled, std::string& out) {
 
 }  // namespace
 
+std::string_view without_sign_extension(std::string_view bytes) {
+  const char fill = is_negative(bytes) ? '\xFF' : '\0';
+  while (bytes.size() > 1 && bytes[0] == fill && ((bytes[1] ^ fill) & 0x80) == 0) {
+    bytes.remove_prefix(1);
+  }
+  return bytes;
+}
+
 std::optional<int64_t> narrow_unscaled(std::string_view bytes) {
   if (bytes.size() > 8) bytes = without_sign_extension(bytes);
   if (bytes.size() > 8) return std::nullopt;
@@ -107,6 +107,16 @@ double decimal_to_double(const Value& unscaled, int scale) {
     return std::copysign(is_huge ? HUGE_VAL : 0.0, text[0] == '-' ? -1.0 : 1.0);
   }
   return result;
+}
+
+Value decimal_as_sql(const Value& unscaled, int scale, SqlType column_type, std::string& scratch) {
+  if (column_type == SqlType::real) return Value::real(decimal_to_double(unscaled, scale));
+  if (const auto number = scale == 0 ? narrowed(unscaled) : std::nullopt) {
+    return Value::integer(*number);
+  }
+  scratch.clear();
+  append_decimal(unscaled, scale, scratch);
+  return Value::text(scratch);
 }
 
 }  // namespace pq

@@ -4,11 +4,10 @@
 
 #include "reader/base/byte_cursor.h"
 #include "reader/types/decimal.h"
+#include "reader/types/declared_type.h"
 
 namespace pq {
 namespace {
-
-constexpr int max_narrow_precision = 18;
 
 bool is_integer(PhysicalType type) {
   return type == PhysicalType::int32 || type == PhysicalType::int64;

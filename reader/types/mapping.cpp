@@ -1,9 +1,10 @@
 #include "reader/types/mapping.h"
 
 #include "reader/base/byte_cursor.h"
-#include "reader/base/text.h"
+#include "reader/types/conversion.h"
 #include "reader/types/decimal.h"
 #include "reader/types/temporal.h"
+#include "reader/types/uuid.h"
 
 namespace pq {
 namespace {
@@ -45,12 +46,6 @@ SqlType sql_type_of(const LeafType& type, const MappingOptions& options) {
       break;
   }
   return SqlType::blob;
-}
-
-template <class Format>
-Value temporal_text(std::string& scratch, const Format& format) {
-  if (scratch.size() < max_temporal_text) scratch.resize(max_temporal_text);
-  return Value::text({scratch.data(), format(scratch.data())});
 }
 
 // Formats straight into the heap. A NULL row's word is 0, which formats harmlessly.
@@ -97,28 +92,10 @@ void copy_nulls(const Vector& stored, Kind kind, Vector& out) {
   }
 }
 
-int64_t saturate(__int128_t number) {
-  return static_cast<int64_t>(std::clamp<__int128_t>(number, INT64_MIN, INT64_MAX));
-}
-
 }  // namespace
 
-void append_uuid(std::string_view bytes, std::string& out) {
-  const size_t start = out.size();
-  out.resize(start + 36, '-');
-  char* next = &out[start];
-  for (size_t i = 0; i < 16; ++i) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) ++next;
-    const auto byte = static_cast<uint8_t>(bytes[i]);
-    *next++ = lower_hex_digits[byte >> 4];
-    *next++ = lower_hex_digits[byte & 15];
-  }
-}
-
 Mapping::Mapping(const LeafType& type, const MappingOptions& options)
-    : type_(type),
-      sql_type_(sql_type_of(type, options)),
-      timestamp_unit_(options.timestamp_unit.value_or(TimeUnit::nanos)) {
+    : type_(type), options_(options), sql_type_(sql_type_of(type, options)) {
   using enum Meaning;
   const Meaning meaning = type.meaning;
   if (meaning == decimal) {
@@ -133,64 +110,92 @@ Mapping::Mapping(const LeafType& type, const MappingOptions& options)
 
 Mapping Mapping::widened_to(SqlType column_type) const {
   Mapping widened = *this;
-  if (sql_type_ == SqlType::integer && column_type == SqlType::real) {
+  if (!target_ && sql_type_ == SqlType::integer && column_type == SqlType::real) {
     widened.sql_type_ = SqlType::real;
     widened.is_identity_ = false;
   }
   return widened;
 }
 
-Kind Mapping::sql_kind() const {
-  switch (sql_type_) {
-    case SqlType::null:
-      return Kind::null;
-    case SqlType::any:
-      return Kind::mixed;
-    case SqlType::boolean:
+Mapping Mapping::declared_as(const DeclaredType& declared) const {
+  Mapping mapping(type_, options_);
+  if (type_.meaning == Meaning::uuid && declared.type == SqlType::blob) {
+    mapping.type_.meaning = Meaning::opaque;
+    return {mapping.type_, options_};
+  }
+  // A change of type starts from a value's exact text, not from a rounded count or real.
+  const SqlType column_type = declared.column_type(options_);
+  if (mapping.is_timestamp() && !is_number(kind_of(column_type))) {
+    mapping.sql_type_ = SqlType::timestamp;
+    mapping.is_identity_ = false;
+  } else if (type_.meaning == Meaning::decimal) {
+    const bool wants_nearest = column_type == SqlType::real && mapping.has_values_of(declared);
+    if (wants_nearest || type_.logical.scale != 0) {
+      mapping.sql_type_ = wants_nearest ? SqlType::real : SqlType::text;
+      mapping.is_identity_ = false;
+    }
+  }
+  if (!mapping.has_values_of(declared)) {
+    mapping.target_ = declared;
+    mapping.is_identity_ = false;
+  }
+  return mapping;
+}
+
+// Whether every SQL value is already one of the declared type.
+bool Mapping::has_values_of(const DeclaredType& declared) const {
+  if (sql_type_ == SqlType::null) return true;
+  const LogicalType& logical = type_.logical;
+  const bool is_decimal = type_.meaning == Meaning::decimal;
+  if (declared.is_decimal()) {
+    return is_decimal && logical.scale == declared.scale && logical.precision >= 1 &&
+           logical.precision <= declared.precision;
+  }
+  switch (declared.type) {
     case SqlType::integer:
-      return Kind::integer;
+      return kind_of(sql_type_) == Kind::integer;
     case SqlType::real:
-      return Kind::real;
-    case SqlType::blob:
-      return Kind::blob;
+      return is_decimal || sql_type_ == SqlType::real;
+    case SqlType::text:
+      return kind_of(sql_type_) == Kind::text;
+    case SqlType::timestamp:
+      return is_timestamp();
     default:
-      return Kind::text;
+      return sql_type_ == declared.type;
   }
 }
 
 bool Mapping::is_exact() const {
   const Meaning meaning = type_.meaning;
-  if ((meaning == Meaning::timestamp || meaning == Meaning::int96) &&
-      sql_type_ != SqlType::timestamp) {
-    return sql_type_ == SqlType::integer && timestamp_unit_ >= type_.unit();
+  if (target_) {
+    const bool may_round_decimals =
+        sql_type() == SqlType::real && (target_->is_decimal() || kind_of(sql_type_) == Kind::text);
+    const bool may_round_times = target_->type == SqlType::time ? options_.fraction.has_value()
+                                 : target_->type == SqlType::timestamp
+                                     ? options_.fraction || options_.timestamp_unit
+                                     : false;
+    return !may_round_decimals && (!may_round_times || meaning == Meaning::date);
+  }
+  if (is_timestamp() && sql_type_ != SqlType::timestamp) {
+    return sql_type_ == SqlType::integer && options_.timestamp_unit >= type_.unit();
+  }
+  if (is_timestamp() || meaning == Meaning::time) {
+    return options_.fraction.value_or(9) >= fraction_digits(type_.unit());
   }
   if (sql_type_ != SqlType::real || is_identity_) return true;
   return meaning != Meaning::decimal && type_.physical.type == PhysicalType::int32;
-}
-
-Value Mapping::convert_decimal(const Value& stored, std::string& scratch) const {
-  const int scale = type_.logical.scale;
-  if (sql_type_ == SqlType::real) return Value::real(decimal_to_double(stored, scale));
-  if (scale == 0) {
-    if (stored.kind == Kind::integer) return stored;
-    if (const auto number = narrow_unscaled(stored.bytes)) return Value::integer(*number);
-  }
-  scratch.clear();
-  append_decimal(stored, scale, scratch);
-  return Value::text(scratch);
 }
 
 Value Mapping::convert_timestamp(const Value& stored, std::string& scratch) const {
   const Instant instant = type_.meaning == Meaning::int96
                               ? Instant::from_int96(stored.bytes)
                               : Instant::from_ticks(stored.word, type_.unit());
-  const auto as_text = [&] {
-    return temporal_text(scratch, [&](char* out) { return format_timestamp(instant, out); });
-  };
-  if (sql_type_ == SqlType::timestamp) return as_text();
-  const auto ticks = instant.to_ticks(timestamp_unit_);
+  if (sql_type_ == SqlType::timestamp) {
+    return Value::text(timestamp_text(instant, own_fraction(), scratch));
+  }
+  const auto ticks = instant.to_ticks(*options_.timestamp_unit);
   if (!ticks) {
-    fail(ErrorKind::limit, "timestamp ", as_text().bytes,
+    fail(ErrorKind::limit, "timestamp ", timestamp_text(instant, std::nullopt, scratch),
          " overflows a 64-bit integer; use a coarser unit, or timestamps=text");
   }
   return sql_type_ == SqlType::real ? Value::real(static_cast<double>(*ticks))
@@ -199,28 +204,32 @@ Value Mapping::convert_timestamp(const Value& stored, std::string& scratch) cons
 
 Value Mapping::convert_changing(const Value& stored, std::string& scratch) const {
   if (stored.is_null()) return {};
+  const Value own = own_value(stored, scratch);
+  return target_ ? convert_value(own, *target_, options_, scratch) : own;
+}
+
+Value Mapping::own_value(const Value& stored, std::string& scratch) const {
   switch (type_.meaning) {
+    case Meaning::null:
+      return {};
     case Meaning::integer:
     case Meaning::uint32:
-      return Value::real(static_cast<double>(stored.word));
+      return sql_type_ == SqlType::real ? Value::real(static_cast<double>(stored.word)) : stored;
     case Meaning::uint64:
       if (stored.word >= 0) return stored;
       scratch = std::to_string(static_cast<uint64_t>(stored.word));
       return Value::text(scratch);
     case Meaning::decimal:
-      return convert_decimal(stored, scratch);
+      return decimal_as_sql(stored, type_.logical.scale, sql_type_, scratch);
     case Meaning::date:
-      return temporal_text(scratch, [&](char* out) { return format_date(stored.word, out); });
+      return Value::text(date_text(stored.word, scratch));
     case Meaning::time:
-      return temporal_text(scratch,
-                           [&](char* out) { return format_time(stored.word, type_.unit(), out); });
+      return Value::text(time_text(stored.word, type_.unit(), own_fraction(), scratch));
     case Meaning::timestamp:
     case Meaning::int96:
       return convert_timestamp(stored, scratch);
     case Meaning::uuid:
-      scratch.clear();
-      append_uuid(stored.bytes, scratch);
-      return Value::text(scratch);
+      return Value::text(uuid_text(stored.bytes, scratch));
     case Meaning::interval: {
       const char* parts = stored.bytes.data();
       scratch =
@@ -229,22 +238,24 @@ Value Mapping::convert_changing(const Value& stored, std::string& scratch) const
       return Value::text(scratch);
     }
     default:
-      return {};
+      return {kind_of(sql_type_), stored.word, stored.bytes};
   }
 }
 
 void Mapping::convert(const Vector& stored, Vector& out) const {
   out.flatten();
-  const Meaning meaning = type_.meaning;
+  // A change to a declared type has no loop of its own.
+  const Meaning meaning = target_ ? Meaning::null : type_.meaning;
   const TimeUnit unit = type_.unit();
+  const FractionDigits fraction = options_.fraction;
   if (is_identity_ && stored.kind == sql_kind()) {
     out.append(stored);
   } else if (meaning == Meaning::date) {
     append_temporal_texts(stored, out, format_date);
     copy_nulls(stored, Kind::text, out);
   } else if (meaning == Meaning::timestamp && sql_type_ == SqlType::timestamp) {
-    append_temporal_texts(stored, out, [unit](int64_t ticks, char* text) {
-      return format_timestamp(Instant::from_ticks(ticks, unit), text);
+    append_temporal_texts(stored, out, [unit, fraction](int64_t ticks, char* text) {
+      return format_timestamp(Instant::from_ticks(ticks, unit), text, fraction);
     });
     copy_nulls(stored, Kind::text, out);
   } else if (meaning == Meaning::decimal && stored.kind == Kind::integer &&
@@ -255,57 +266,6 @@ void Mapping::convert(const Vector& stored, Vector& out) const {
     std::string scratch;
     for (size_t row = 0; row < stored.size(); ++row) out.append(convert(stored.at(row), scratch));
   }
-}
-
-std::optional<IntegerInterval> Mapping::ordered_integers() const {
-  if (type_.stored_kind() != Kind::integer) return std::nullopt;
-  const int64_t per_second = ticks_per_second(type_.unit());
-  switch (type_.meaning) {
-    case Meaning::null:
-      return std::nullopt;
-    case Meaning::uint64:
-      return IntegerInterval{0, INT64_MAX};
-    case Meaning::date:
-      return IntegerInterval{first_sortable_day, last_sortable_day};
-    case Meaning::time:
-      return IntegerInterval{0, seconds_per_day * per_second};
-    case Meaning::timestamp: {
-      if (sql_type_ == SqlType::timestamp) {
-        const __int128_t per_day = __int128_t{seconds_per_day} * per_second;
-        return IntegerInterval{saturate(first_sortable_day * per_day),
-                               saturate((last_sortable_day + 1) * per_day - 1)};
-      }
-      const int64_t factor = std::max<int64_t>(ticks_per_second(timestamp_unit_) / per_second, 1);
-      return IntegerInterval{INT64_MIN / factor, INT64_MAX / factor};
-    }
-    default:
-      if (sql_type_ == SqlType::text) return std::nullopt;
-      return IntegerInterval{};
-  }
-}
-
-bool Mapping::has_place_in_order(const Value& stored) const {
-  switch (type_.meaning) {
-    case Meaning::decimal:
-      return sql_type_ == SqlType::real ||
-             (sql_type_ == SqlType::any && narrow_unscaled(stored.bytes).has_value());
-    case Meaning::int96: {
-      const Instant instant = Instant::from_int96(stored.bytes);
-      return instant.day() >= first_sortable_day && instant.day() <= last_sortable_day &&
-             (sql_type_ == SqlType::timestamp || instant.to_ticks(timestamp_unit_));
-    }
-    case Meaning::uuid:
-      return true;
-    default:
-      return is_identity_;
-  }
-}
-
-bool Mapping::keeps_order(const Value& low, const Value& high) const {
-  if (low.is_null() || high.is_null()) return false;
-  if (low.kind != Kind::integer) return has_place_in_order(low) && has_place_in_order(high);
-  const auto ordered = ordered_integers();
-  return ordered && ordered->contains(low.word) && ordered->contains(high.word);
 }
 
 }  // namespace pq

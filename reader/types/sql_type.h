@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "reader/base/value.h"
+
 namespace pq {
 
 /// The type of a table's column. `null` holds only NULLs and `any` values of several kinds.
@@ -46,6 +48,25 @@ constexpr std::string_view declared_type(SqlType type) {
       return "JSON TEXT";
     default:
       return "";
+  }
+}
+
+/// The kind of every value of the type that is not NULL, or `mixed`.
+constexpr Kind kind_of(SqlType type) {
+  switch (type) {
+    case SqlType::null:
+      return Kind::null;
+    case SqlType::any:
+      return Kind::mixed;
+    case SqlType::boolean:
+    case SqlType::integer:
+      return Kind::integer;
+    case SqlType::real:
+      return Kind::real;
+    case SqlType::blob:
+      return Kind::blob;
+    default:
+      return Kind::text;
   }
 }
 

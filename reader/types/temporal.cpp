@@ -9,6 +9,11 @@
 namespace pq {
 namespace {
 
+// The calendar repeats in eras of 400 years. They count from 0000-03-01 here, so that a leap day is
+// the last of its year.
+constexpr int64_t days_per_era = 146097;
+constexpr int64_t days_from_first_era_to_1970 = 719468;
+
 constexpr auto digit_pairs = [] {
   std::array<char, 200> pairs{};
   for (size_t i = 0; i < 100; ++i) {
@@ -28,18 +33,28 @@ char* three_digits(uint32_t value, char* out) {
   return two_digits(value % 100, out + 1);
 }
 
-// ":MM:SS", then the fewest of 0, 3, 6 or 9 fraction digits that lose nothing.
-char* after_hours(uint32_t seconds_in_hour, uint32_t nanos, char* out) {
+int fewest_fraction_digits(uint32_t nanos) {
+  return nanos == 0 ? 0 : nanos % 1'000'000 == 0 ? 3 : nanos % 1000 == 0 ? 6 : 9;
+}
+
+// ":MM:SS", then the fraction.
+char* after_hours(uint32_t seconds_in_hour, uint32_t nanos, FractionDigits fraction, char* out) {
   *out++ = ':';
   out = two_digits(seconds_in_hour / 60, out);
   *out++ = ':';
   out = two_digits(seconds_in_hour % 60, out);
-  if (nanos == 0) return out;
+  const int digits = fraction ? *fraction : fewest_fraction_digits(nanos);
+  if (digits == 0) return out;
   *out++ = '.';
   out = three_digits(nanos / 1'000'000, out);
-  if (nanos % 1'000'000 == 0) return out;
+  if (digits == 3) return out;
   out = three_digits(nanos / 1000 % 1000, out);
-  return nanos % 1000 == 0 ? out : three_digits(nanos % 1000, out);
+  return digits == 6 ? out : three_digits(nanos % 1000, out);
+}
+
+char* room_for_text(std::string& scratch) {
+  if (scratch.size() < max_temporal_text) scratch.resize(max_temporal_text);
+  return scratch.data();
 }
 
 template <int64_t PerSecond>
@@ -86,10 +101,17 @@ std::optional<int64_t> Instant::to_ticks(TimeUnit unit) const {
   return static_cast<int64_t>(ticks);
 }
 
-// Counts 400-year eras from 0000-03-01, so that a leap day is the last of its year.
+int64_t day_number(int64_t year, int64_t month, int64_t day) {
+  const int64_t year_from_march = month <= 2 ? year - 1 : year;
+  const int64_t era = floor_divide(year_from_march, 400);
+  const int64_t year_of_era = year_from_march - era * 400;
+  const int64_t day_of_year = (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
+  const int64_t day_of_era = 365 * year_of_era + year_of_era / 4 - year_of_era / 100 + day_of_year;
+  return era * days_per_era + day_of_era - days_from_first_era_to_1970;
+}
+
 char* format_date(int64_t days, char* out) {
-  constexpr int64_t days_per_era = 146097;
-  const int64_t shifted = days + 719468;
+  const int64_t shifted = days + days_from_first_era_to_1970;
   const int64_t era = floor_divide(shifted, days_per_era);
   const auto day_of_era = static_cast<uint32_t>(shifted - era * days_per_era);
   const uint32_t year_of_era =
@@ -110,7 +132,7 @@ char* format_date(int64_t days, char* out) {
   return two_digits(day_of_year - (153 * month_from_march + 2) / 5 + 1, out);
 }
 
-char* format_time(int64_t ticks, TimeUnit unit, char* out) {
+char* format_time(int64_t ticks, TimeUnit unit, char* out, FractionDigits fraction) {
   // Writers do store 24:00:00, and nothing stops a time from lying further outside the day.
   if (ticks < 0) *out++ = '-';
   const auto magnitude =
@@ -121,15 +143,31 @@ char* format_time(int64_t ticks, TimeUnit unit, char* out) {
   out = hours < 100 ? two_digits(hours, out) : std::to_chars(out, out + 20, hours).ptr;
   return after_hours(static_cast<uint32_t>(seconds % 3600),
                      static_cast<uint32_t>(magnitude % per_second * (1'000'000'000 / per_second)),
-                     out);
+                     fraction, out);
 }
 
-char* format_timestamp(Instant instant, char* out) {
+char* format_timestamp(Instant instant, char* out, FractionDigits fraction) {
   const int64_t day = instant.day();
   const auto seconds = static_cast<uint32_t>(instant.seconds - day * seconds_per_day);
   out = format_date(day, out);
   *out++ = ' ';
-  return after_hours(seconds % 3600, instant.nanos, two_digits(seconds / 3600, out));
+  return after_hours(seconds % 3600, instant.nanos, fraction, two_digits(seconds / 3600, out));
+}
+
+std::string_view date_text(int64_t days, std::string& scratch) {
+  char* start = room_for_text(scratch);
+  return {start, format_date(days, start)};
+}
+
+std::string_view time_text(int64_t ticks, TimeUnit unit, FractionDigits fraction,
+                           std::string& scratch) {
+  char* start = room_for_text(scratch);
+  return {start, format_time(ticks, unit, start, fraction)};
+}
+
+std::string_view timestamp_text(Instant instant, FractionDigits fraction, std::string& scratch) {
+  char* start = room_for_text(scratch);
+  return {start, format_timestamp(instant, start, fraction)};
 }
 
 }  // namespace pq

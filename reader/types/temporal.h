@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "reader/format/enums.h"
+#include "reader/types/mapping_options.h"
 
 namespace pq {
 
@@ -25,6 +27,8 @@ constexpr int64_t ticks_per_second(TimeUnit unit) {
          : unit == TimeUnit::micros ? 1'000'000
                                     : 1'000'000'000;
 }
+
+constexpr int fraction_digits(TimeUnit unit) { return 3 * static_cast<int>(unit); }
 
 constexpr int64_t floor_divide(int64_t dividend, int64_t divisor) {
   return dividend / divisor - static_cast<int64_t>(dividend % divisor < 0);
@@ -44,8 +48,17 @@ struct Instant {
   int64_t day() const { return floor_divide(seconds, seconds_per_day); }
 };
 
+/// Days since 1970 of a date, whose month and day count from 1.
+int64_t day_number(int64_t year, int64_t month, int64_t day);
+
 char* format_date(int64_t days, char* out);
-char* format_time(int64_t ticks, TimeUnit unit, char* out);
-char* format_timestamp(Instant instant, char* out);
+char* format_time(int64_t ticks, TimeUnit unit, char* out, FractionDigits fraction = std::nullopt);
+char* format_timestamp(Instant instant, char* out, FractionDigits fraction = std::nullopt);
+
+/// The same texts, written into `scratch`.
+std::string_view date_text(int64_t days, std::string& scratch);
+std::string_view time_text(int64_t ticks, TimeUnit unit, FractionDigits fraction,
+                           std::string& scratch);
+std::string_view timestamp_text(Instant instant, FractionDigits fraction, std::string& scratch);
 
 }  // namespace pq

@@ -20,7 +20,9 @@ TEST_CASE("every spelling of paths and options") {
   CHECK(options.paths == std::vector<std::string>{"it's=a,b", "x", "lake/k=1", "y"});
   CHECK(options.row_groups == Ranges::merged({{0, 5}, {6, 7}, {8, UINT64_MAX}}));
   CHECK(options.columns == std::vector<std::string>{"a b", "c,\"d"});
-  CHECK(options.mapping == MappingOptions{TimeUnit::millis, true, true});
+  CHECK(options.mapping == MappingOptions{.timestamp_unit = TimeUnit::millis,
+                                          .decimals_as_text = true,
+                                          .binary_as_text = true});
   CHECK((options.structs_as_columns && !options.hive && !options.use_statistics));
   CHECK(options.threads == 3);
   CHECK(options.memory == 1536 * mib);

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+
+#include "reader/format/enums.h"
+
+namespace pq {
+
+/// How many digits follow the seconds: 0, 3, 6 or 9. Empty for the fewest that lose nothing.
+using FractionDigits = std::optional<int>;
+
+/// The options that choose between SQL forms of a Parquet type.
+struct MappingOptions {
+  std::optional<TimeUnit> timestamp_unit = std::nullopt;  ///< Empty for text.
+  FractionDigits fraction = std::nullopt;
+  bool decimals_as_text = false;
+  bool binary_as_text = false;
+  bool vectors_as_blobs = false;
+
+  bool operator==(const MappingOptions&) const = default;
+};
+
+}  // namespace pq
