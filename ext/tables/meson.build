@@ -1,4 +1,5 @@
 ext_sources += files(
+  'arguments.cpp',
   'file_table.cpp',
   'hfile_cursor.cpp',
   'hfile_module.cpp',
