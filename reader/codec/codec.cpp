@@ -3,6 +3,7 @@
 #include <brotli/decode.h>
 #include <libdeflate.h>
 #include <lz4.h>
+#include <lz4frame.h>
 #include <snappy-sinksource.h>
 #include <snappy.h>
 #include <zstd.h>
@@ -159,8 +160,32 @@ bool decompress_lz4_hadoop(std::string_view input, Output out) {
   return in.at_end() && out.empty();
 }
 
-bool decompress_lz4_either(std::string_view input, Output out) {
-  return decompress_lz4_hadoop(input, out) || decompress_lz4_raw(input, out);
+// The format of the lz4 command. The input may hold several frames.
+bool decompress_lz4_frames(std::string_view input, Output out) {
+  LZ4F_dctx* context = nullptr;
+  if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION)) != 0) {
+    throw std::bad_alloc();
+  }
+  const std::unique_ptr<LZ4F_dctx, decltype(&LZ4F_freeDecompressionContext)> owner(
+      context, &LZ4F_freeDecompressionContext);
+  while (!input.empty()) {
+    size_t consumed = input.size();
+    size_t produced = out.size();
+    // Anything but 0 is an error, or a frame that did not end.
+    if (LZ4F_decompress(context, out.data(), &produced, input.data(), &consumed, nullptr) != 0) {
+      return false;
+    }
+    input.remove_prefix(consumed);
+    out = out.subspan(produced);
+  }
+  return out.empty();
+}
+
+// Writers have put three formats under this codec's number.
+bool decompress_any_lz4(std::string_view input, Output out) {
+  constexpr std::string_view frame_magic = "\x04\x22\x4D\x18";
+  return (input.starts_with(frame_magic) && decompress_lz4_frames(input, out)) ||
+         decompress_lz4_hadoop(input, out) || decompress_lz4_raw(input, out);
 }
 
 bool copy_bytes(std::string_view input, Output out) {
@@ -179,7 +204,7 @@ constexpr std::array<Decompressor, 8> decompressors = {{
     {"GZIP", decompress_gzip, 1100},
     {"LZO", nullptr, 1},
     {"BROTLI", decompress_brotli, size_t{1} << 24},
-    {"LZ4", decompress_lz4_either, 256},
+    {"LZ4", decompress_any_lz4, 256},
     {"ZSTD", decompress_zstd, size_t{1} << 16},
     {"LZ4_RAW", decompress_lz4_raw, 256},
 }};

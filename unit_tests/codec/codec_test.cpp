@@ -2,6 +2,7 @@
 
 #include <libdeflate.h>
 #include <lz4.h>
+#include <lz4frame.h>
 #include <snappy.h>
 #include <zstd.h>
 
@@ -57,6 +58,21 @@ TEST_CASE("LZ4 is read raw or in Hadoop's frames") {
   CHECK(decompressed(Codec::lz4, lz4("abc"), 3) == "abc");
   CHECK(decompressed(Codec::lz4, big_endian(6) + block + block + big_endian(3) + block, 9) ==
         "abcabcabc");
+}
+
+TEST_CASE("LZ4 is read in its own frames, which must be whole and have the declared size") {
+  std::string text;
+  while (text.size() < 200'000) text += concat(text.size(), " and ");
+  std::string frame(LZ4F_compressFrameBound(text.size(), nullptr), 0);
+  frame.resize(LZ4F_compressFrame(frame.data(), frame.size(), text.data(), text.size(), nullptr));
+  CHECK(decompressed(Codec::lz4, frame, text.size()) == text);
+  CHECK(decompressed(Codec::lz4, frame + frame, 2 * text.size()) == text + text);
+  const auto is_refused = [](std::string_view input, size_t size) {
+    return mentions(error_of([&] { decompressed(Codec::lz4, input, size); }), "not decompress");
+  };
+  CHECK(is_refused(frame, text.size() - 1));
+  CHECK(is_refused(frame, text.size() + 1));
+  CHECK(is_refused(frame.substr(0, frame.size() - 1), text.size()));
 }
 
 TEST_CASE("gzip may have several members, and must have the declared size") {
