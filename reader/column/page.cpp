@@ -1,6 +1,7 @@
 #include "reader/column/page.h"
 
 #include "reader/base/limits.h"
+#include "reader/format/writer.h"
 
 namespace pq {
 
@@ -19,6 +20,10 @@ StoredPage::StoredPage(const ChunkSource& source, const PageEntry& entry, size_t
     header_ = parse_page_header(view(bytes_));
   }
   header_.statistics = {};
+  // Parquet.jl computes no checksum, and stores 0 in its place.
+  if (header_.crc == 0 && Writer(source.file->footer().created_by()).is("Parquet.jl")) {
+    header_.crc.reset();
+  }
   if (header_.header_bytes + header_.compressed_bytes > size) {
     corrupt("the offset index cuts short the page at offset ", entry.offset,
             "; statistics=off reads without it");
