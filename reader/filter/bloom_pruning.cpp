@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "reader/filter/writer_faults.h"
 #include "reader/format/bloom_filter.h"
 #include "reader/types/uuid.h"
 
@@ -109,7 +110,7 @@ bool contains_none(const ChunkSource& source, const Extent& extent, const Hashes
 
 bool bloom_filter_excludes(const Chunk& chunk, const Matcher& matcher) {
   const Extent& extent = chunk.metadata().bloom_filter;
-  if (!extent.present()) return false;
+  if (!extent.present() || may_have_incomplete_bloom_filter(chunk.source())) return false;
   const std::optional<Hashes> hashes = hash_matches(matcher);
   try {
     return hashes && contains_none(chunk.source(), extent, *hashes);

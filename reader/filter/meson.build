@@ -8,5 +8,6 @@ reader_sources += files(
   'stored_intervals.cpp',
   'trust.cpp',
   'value_set.cpp',
+  'writer_faults.cpp',
   'zone_map.cpp',
 )

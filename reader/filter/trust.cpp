@@ -2,28 +2,11 @@
 
 #include <algorithm>
 
-#include "reader/base/text.h"
+#include "reader/filter/writer_faults.h"
 #include "reader/types/decimal.h"
 
 namespace pq {
 namespace {
-
-bool is_written_by(const ChunkSource& source, std::string_view writer) {
-  return source.file->footer().created_by().starts_with(writer);
-}
-
-// Polars puts no version in `created_by`, so its faults are assumed of every release.
-bool is_polars(const ChunkSource& source) { return is_written_by(source, "Polars"); }
-
-bool is_parquet_cpp_before(int major_version, const ChunkSource& source) {
-  constexpr std::string_view prefix = "parquet-cpp";
-  constexpr std::string_view label = " version ";
-  std::string_view writer = source.file->footer().created_by();
-  const size_t at = writer.find(label);
-  if (!writer.starts_with(prefix) || at == std::string_view::npos) return false;
-  writer.remove_prefix(at + label.size());
-  return parse_integer(writer.substr(0, writer.find('.'))).value_or(0) < major_version;
-}
 
 bool is_number_type(const LeafType& type) {
   const PhysicalType physical = type.physical.type;
@@ -47,43 +30,28 @@ bool has_defined_order(const ChunkSource& source) {
   return type.meaning != Meaning::opaque || annotation == Annotation::bson;
 }
 
-// For Arrow's dictionary arrays, parquet-cpp counted the dictionary's NULLs, not the rows'.
-bool may_omit_nulls(const ChunkSource& source, const ColumnChunk& chunk) {
-  return chunk.type == PhysicalType::byte_array && chunk.lists_dictionary() &&
-         is_parquet_cpp_before(6, source);
+template <class List>
+std::optional<typename List::value_type> item(const List& list, size_t index) {
+  return index < list.size() ? std::optional(list[index]) : std::nullopt;
 }
 
-bool writer_bounds_are_sound(const ChunkSource& source, const ColumnChunk& chunk,
-                             std::string_view max) {
-  const LeafType& type = source.leaf->type;
-  // Both misorder decimals of either sign that are stored as bytes.
-  if (type.meaning == Meaning::decimal && !is_number_type(type)) {
-    if (is_polars(source) || is_parquet_cpp_before(4, source)) return false;
-  }
-  // It cuts a bound at 16 bytes without rounding the upper one up, and bounds a UUID by its text.
-  if (max.size() >= 16 && is_written_by(source, "hyparquet")) return false;
-  // It shifts the bounds of local times to UTC, and not the values.
-  if ((type.meaning == Meaning::timestamp || type.meaning == Meaning::date) &&
-      is_written_by(source, "Parquet.Net")) {
-    return false;
-  }
-  // The bounds of ordered categories follow the order of the categories.
-  return !is_written_by(source, "fastparquet") ||
-         (!chunk.lists_dictionary() && chunk.dictionary_page_offset <= 0);
-}
-
-// Polars flags a float page that has a NaN as all NULL, and leaves it out of the chunk's bounds.
-bool polars_float_bounds_cover_all_pages(const ChunkSource& source, const ColumnChunk& chunk) {
+// Whether the column index shows that the chunk's bounds, of floats or strings, left out no page.
+bool bounds_cover_pages(const ChunkSource& source, const ColumnChunk& chunk) {
   Buffer<char> bytes;
   const std::optional<ColumnIndex> index = read_column_index(source, chunk, bytes);
-  return index && !index->null_pages.empty() &&
-         std::find(index->null_pages.begin(), index->null_pages.end(), true) ==
-             index->null_pages.end();
-}
-
-template <class List>
-std::optional<int64_t> item(const List& list, size_t index) {
-  return index < list.size() ? std::optional(list[index]) : std::nullopt;
+  if (!index || index->null_pages.empty()) return false;
+  const auto& is_null = index->null_pages;
+  if (source.leaf->type.stored_kind() == Kind::real) {
+    return std::find(is_null.begin(), is_null.end(), true) == is_null.end();
+  }
+  for (size_t page = 0; page < is_null.size(); ++page) {
+    const auto min = item(index->min_values, page);
+    const auto max = item(index->max_values, page);
+    if (!is_null[page] && (!max || min < chunk.statistics.min || max > chunk.statistics.max)) {
+      return false;
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -139,9 +107,13 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
   const LeafType& type = source.leaf->type;
   if (type.meaning == Meaning::null) return Zone::of_constant({});
   Zone zone;
+  if (!has_credible_statistics(source)) {
+    zone.may_have_nulls = source.leaf->definition_level != 0 || type.stored_kind() == Kind::real;
+    return zone;
+  }
   // NaN is NULL in SQLite, but null_count leaves it out.
   zone.may_have_nulls = (source.leaf->definition_level != 0 &&
-                         (statistics.null_count != 0 || may_omit_nulls(source, chunk))) ||
+                         (statistics.null_count != 0 || may_count_too_few_nulls(source, chunk))) ||
                         (type.stored_kind() == Kind::real && statistics.nan_count != 0);
   // Polars multiplies some null counts by the number of pages, so bounds overrule a count.
   const bool has_any_bound =
@@ -158,7 +130,7 @@ Zone Trust::zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapp
     max = statistics.deprecated_max;
   }
   if (!min || !max || type.meaning == Meaning::interval || !has_defined_order(source) ||
-      !writer_bounds_are_sound(source, chunk, *max) || type.logical.scale > max_decimal_digits) {
+      may_have_wrong_bounds(source, chunk, *max) || type.logical.scale > max_decimal_digits) {
     return zone;
   }
   const Value low = stored_bound(*min, type);
@@ -176,8 +148,8 @@ Zone Trust::chunk_zone(const ChunkSource& source, const ColumnChunk& chunk,
     return {};
   }
   const Zone claimed = zone(source, chunk, mapping, chunk.statistics, source.rows());
-  if (claimed.has_bounds() && source.leaf->type.stored_kind() == Kind::real && is_polars(source) &&
-      !polars_float_bounds_cover_all_pages(source, chunk)) {
+  if (claimed.has_bounds() && may_merge_bounds_wrongly(source) &&
+      !bounds_cover_pages(source, chunk)) {
     return {};
   }
   return claimed;
@@ -204,15 +176,13 @@ Zone Trust::page_zone(const Chunk& chunk, const Mapping& mapping, const ColumnIn
 
 std::optional<int64_t> Trust::null_count(const ChunkSource& source, const ColumnChunk& chunk) {
   const Statistics& statistics = chunk.statistics;
-  const LeafType& type = source.leaf->type;
   if (source.leaf->definition_level == 0) return 0;
   if (!statistics.null_count || *statistics.null_count < 0 ||
-      *statistics.null_count > chunk.num_values || may_omit_nulls(source, chunk)) {
+      *statistics.null_count > chunk.num_values || may_count_too_few_nulls(source, chunk)) {
     return std::nullopt;
   }
-  const bool may_be_multiplied =
-      is_polars(source) && type.physical.type == PhysicalType::byte_array;
-  return may_be_multiplied && *statistics.null_count != 0 ? std::nullopt : statistics.null_count;
+  const bool is_doubtful = *statistics.null_count != 0 && may_count_too_many_nulls(source);
+  return is_doubtful ? std::nullopt : statistics.null_count;
 }
 
 }  // namespace pq

@@ -9,8 +9,8 @@
 
 namespace pq {
 
-/// Decides which of a writer's statistics to believe, and turns those into zones. Every rule
-/// about statistics that lie is here.
+/// Decides which of a writer's statistics to believe, and turns those into zones. The rules
+/// for every file are here, and those for particular writers in writer_faults.h.
 ///
 /// One object serves many chunks without allocating. A zone's bounds last until the next call.
 class Trust {

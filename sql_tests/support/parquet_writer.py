@@ -146,8 +146,10 @@ def write(path, fields, row_groups, footer=None):
                             **item.outer})
             body += item.pages
         groups.append({1: columns, 2: Long(0), 3: Long(rows)})
+    column_orders = [{1: {}} for elements in fields for element in elements if 1 in element]
     metadata = {1: 1, 2: group("schema", *fields, repetition=None),
-                3: Long(sum(rows for rows, _ in row_groups)), 4: groups, **(footer or {})}
+                3: Long(sum(rows for rows, _ in row_groups)), 4: groups, 7: column_orders,
+                **(footer or {})}
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_bytes(with_footer(bytes(body), thrift(metadata)))
     return path
