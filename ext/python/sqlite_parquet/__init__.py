@@ -1,10 +1,17 @@
 """Loads sqlite-parquet, which makes Parquet files ordinary SQL tables, into a connection."""
+import os
 import sqlite3
+from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import Union
 
-__all__ = ["__version__", "load", "loadable_path"]
+from sqlite_parquet import sql
+
+__all__ = ["__version__", "create_table", "load", "loadable_path"]
 __version__: str = version("sqlite-parquet")
+
+_Path = Union[str, bytes, "os.PathLike[str]"]
 
 
 def loadable_path() -> str:
@@ -25,3 +32,17 @@ def load(connection: sqlite3.Connection) -> None:
         connection.load_extension(loadable_path())
     finally:
         connection.enable_load_extension(False)
+
+
+def create_table(db: sqlite3.Connection, name: str, paths: Union[_Path, Iterable[_Path]], *,
+                 schema: str = "temp", **options: object) -> None:
+    """Creates a table on one path or several, and loads the extension first if `db` lacks it.
+
+    The name, the paths and the options are all quoted here. `types` and `rename` may be
+    dictionaries, and `columns` a list. With `schema="main"`, the database stores the table.
+    """
+    if isinstance(paths, (str, bytes, os.PathLike)):
+        paths = [paths]
+    if db.execute("SELECT 1 FROM pragma_module_list WHERE name = 'parquet'").fetchone() is None:
+        load(db)
+    db.execute(sql.create_table(schema, name, [os.fsdecode(path) for path in paths], options))

@@ -1,24 +1,48 @@
 """Opens the sqlite3 shell with a temporary table for each Parquet file, folder or glob."""
 import argparse
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from typing import NoReturn, Optional
 
 from sqlite_parquet import __version__, loadable_path
-from sqlite_parquet.sql import create_table, name_tables
+from sqlite_parquet.script import quoted_names_created, replace_quoted_tables, split_statements
+from sqlite_parquet.sql import create_table, identifier, is_hfile, name_tables, unused_name
+
+
+def _option(text: str) -> tuple[str, str]:
+    match = re.fullmatch(r"\s*(\w+)\s*=\s*(.*?)\s*", text, re.ASCII | re.DOTALL)
+    if match is None:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE, such as decimals=text")
+    name, value = match.groups()
+    # An option copied from SQL has its quotes.
+    if re.fullmatch(r"('[^']*')+", value):
+        value = value[1:-1].replace("''", "'")
+    return name.lower(), value
 
 
 def _parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="sqlite-parquet", description=__doc__)
     parser.add_argument("paths", nargs="*", metavar="FILE_OR_FOLDER")
     parser.add_argument("--db", help="a SQLite database to open, to join with")
-    parser.add_argument("-c", dest="sql", metavar="SQL", help="run this and exit")
+    parser.add_argument("-c", dest="commands", action="append", metavar="SQL",
+                        help="run this and exit; it may be repeated, and may say FROM 'a.parquet'")
+    parser.add_argument("--option", dest="options", action="append", default=[], type=_option,
+                        metavar="NAME=VALUE", help="an option for every table; it may be repeated")
+    formats = parser.add_mutually_exclusive_group()
+    for name, result in [("csv", "CSV with a header"), ("json", "JSON"), ("box", "a drawn table")]:
+        formats.add_argument(f"--{name}", dest="format", action="store_const", const=name,
+                             help=f"print {result}")
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
-    return parser.parse_intermixed_args()
+    arguments = parser.parse_intermixed_args()
+    if len(dict(arguments.options)) != len(arguments.options):
+        parser.error("--option names the same option twice")
+    return arguments
 
 
 def _names_in(database: str) -> list[str]:
@@ -32,25 +56,84 @@ def _names_in(database: str) -> list[str]:
         sys.exit(f"sqlite-parquet: {database}: {error}")
 
 
-def main() -> None:
-    arguments = _parse_arguments()
+def _looks_like_path(name: str) -> bool:
+    """A bare word stays a table's name, since SQLite has always taken it so."""
+    return bool(re.search(r"[/*?]|\.(parquet|parq|pq|hfile)$", name, re.IGNORECASE)
+                or ("." in name and os.path.exists(name)))
+
+
+class _Session:
+    """Collects the steps that the shell is to run: dot commands and single statements."""
+
+    def __init__(self, arguments: argparse.Namespace, database: str) -> None:
+        module = loadable_path().replace("\\", "\\\\").replace('"', '\\"')
+        self.steps = [f'.load "{module}"']
+        self._options = dict(arguments.options)
+        self._users_names = _names_in(database) if arguments.db else []
+        self._names_of_quoted_paths: dict[str, str] = {}
+        self.tables = name_tables(arguments.paths, self._users_names)
+        for name, path in self.tables.items():
+            self._create_table(name, path)
+
+    def add_command(self, command: str) -> None:
+        if command.startswith("."):
+            self.steps.append(command)
+            return
+        for text in split_statements(command):
+            statement = replace_quoted_tables(text, self._open_quoted_path)
+            self._users_names += quoted_names_created(statement)
+            # The shell would take SQL that starts with a comment for an option.
+            self.steps.append(" " + statement)
+
+    def _create_table(self, name: str, path: str) -> None:
+        options = {} if is_hfile(path) else self._options
+        self.steps.append(create_table("temp", name, [path], options))
+
+    def _open_quoted_path(self, path: str) -> Optional[str]:
+        if not _looks_like_path(path) or path.lower() in map(str.lower, self._users_names):
+            return None
+        names = self._names_of_quoted_paths
+        if path not in names:
+            stem = "./" + path if path.lower().startswith("sqlite_") else path
+            names[path] = unused_name(stem, [*self._users_names, *names.values()])
+            self._create_table(names[path], path)
+        return identifier(names[path])
+
+
+def _find_shell() -> str:
     shell = shutil.which("sqlite3") or shutil.which("sqlite3", path=os.path.dirname(sys.executable))
     if shell is None:
         sys.exit("sqlite-parquet: the sqlite3 shell is not installed (on Debian: "
                  "apt install sqlite3)")
-    database = os.path.abspath(arguments.db) if arguments.db else ":memory:"
-    tables = name_tables(arguments.paths, _names_in(database) if arguments.db else [])
-    module = loadable_path().replace("\\", "\\\\").replace('"', '\\"')
-    setup = [f'.load "{module}"',
-             *(create_table("temp", name, [path], {}) for name, path in tables.items())]
-    if arguments.sql is not None:
-        # The shell would take SQL that starts with a comment for an option.
-        sql = arguments.sql if arguments.sql.startswith(".") else " " + arguments.sql
-        os.execv(shell, [shell, "-bail", database, *setup, sql])
+    return shell
+
+
+def _output_flags(arguments: argparse.Namespace) -> list[str]:
+    if arguments.format is not None:
+        return [f"-{arguments.format}", "-header"]
+    return ["-header"] if sys.stdout.isatty() else []
+
+
+def _open_prompt(shell: str, flags: list[str], database: str, session: _Session) -> NoReturn:
     # The shell would carry on to its prompt after a failed -cmd, so the tables are tried first.
-    if subprocess.run([shell, "-bail", "-init", os.devnull, database, *setup]).returncode != 0:
+    trial = subprocess.run([shell, "-bail", "-init", os.devnull, database, *session.steps])
+    if trial.returncode != 0:
         sys.exit(1)
     if sys.stdin.isatty():
-        for name, path in tables.items():
+        for name, path in session.tables.items():
             print(f"Table {name}: {path}", flush=True)
-    os.execv(shell, [shell, *(part for step in setup for part in ("-cmd", step)), database])
+    setup = [part for step in session.steps for part in ("-cmd", step)]
+    os.execv(shell, [shell, *flags, *setup, database])
+
+
+def main() -> None:
+    arguments = _parse_arguments()
+    shell = _find_shell()
+    flags = _output_flags(arguments)
+    database = os.path.abspath(arguments.db) if arguments.db else ":memory:"
+    session = _Session(arguments, database)
+    if arguments.commands is None:
+        _open_prompt(shell, flags, database, session)
+    for command in arguments.commands:
+        session.add_command(command)
+    os.execv(shell, [shell, "-bail", *flags, database, *session.steps])

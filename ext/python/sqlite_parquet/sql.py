@@ -1,7 +1,7 @@
 """Names tables after paths, and writes the SQL that creates them."""
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 
@@ -16,10 +16,19 @@ def split_glob(path: str) -> tuple[Path, bool]:
     return whole, False
 
 
-def name_tables(paths: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
-    """A name for each path, after its file or folder, that differs from all others."""
+def unused_name(stem: str, taken: Iterable[str]) -> str:
+    """`stem`, with a number if that is needed to differ from all that are taken."""
     used = {name.lower() for name in taken}
-    tables = {}
+    name, number = stem, 1
+    while name.lower() in used:
+        number += 1
+        name = f"{stem}_{number}"
+    return name
+
+
+def name_tables(paths: Iterable[str], taken: Collection[str] = ()) -> dict[str, str]:
+    """A name for each path, after its file or folder, that differs from all others."""
+    tables: dict[str, str] = {}
     for path in paths:
         base = os.path.basename(os.path.abspath(split_glob(path)[0]))
         stem = re.sub(r"(\.(snappy|zstd|gz|gzip|lz4|br))?\.(parquet|parq|pq|hfile)$", "", base,
@@ -28,21 +37,39 @@ def name_tables(paths: Iterable[str], taken: Iterable[str] = ()) -> dict[str, st
         # SQLite keeps one prefix for itself, and a name that starts with a digit needs quotes.
         if stem[0].isdigit() or stem.lower().startswith("sqlite_"):
             stem = "t_" + stem
-        name, number = stem, 1
-        while name.lower() in used:
-            number += 1
-            name = f"{stem}_{number}"
-        used.add(name.lower())
-        tables[name] = path
+        tables[unused_name(stem, [*taken, *tables])] = path
     return tables
 
 
-def _literal(text: object) -> str:
+def literal(text: object) -> str:
     return "'" + str(text).replace("'", "''") + "'"
 
 
-def create_table(schema: str, name: str, paths: list[str], options: dict[str, object]) -> str:
-    module = "hfile" if paths[0].lower().endswith(".hfile") else "parquet"
-    arguments = [*map(_literal, paths), *(f"{key}={_literal(v)}" for key, v in options.items())]
-    quoted = '"' + name.replace('"', '""') + '"'
-    return f"CREATE VIRTUAL TABLE {schema}.{quoted} USING {module}({', '.join(arguments)})"
+def identifier(name: object) -> str:
+    return '"' + str(name).replace('"', '""') + '"'
+
+
+def _option(name: str, value: object) -> str:
+    """A dictionary gives `types` or `rename`, and a list gives names or intervals."""
+    if not re.fullmatch(r"\w+", name, re.ASCII):
+        raise ValueError(f"{name!r} is not the name of an option")
+    if isinstance(value, Mapping):
+        value = ", ".join(f"{identifier(key)}:{identifier(item)}" if name.lower() == "rename"
+                          else f"{identifier(key)} {item}" for key, item in value.items())
+    elif isinstance(value, (list, tuple)):
+        value = ", ".join(str(item) if name.lower() == "row_groups" else identifier(item)
+                          for item in value)
+    return f"{name}={literal(value)}"
+
+
+def is_hfile(path: str) -> bool:
+    return path.lower().endswith(".hfile")
+
+
+def create_table(schema: str, name: str, paths: list[str], options: Mapping[str, object]) -> str:
+    """The statement that creates a table. An option whose value is None is left out."""
+    module = "hfile" if paths and is_hfile(paths[0]) else "parquet"
+    arguments = [*map(literal, paths),
+                 *(_option(key, value) for key, value in options.items() if value is not None)]
+    return (f"CREATE VIRTUAL TABLE {identifier(schema)}.{identifier(name)} "
+            f"USING {module}({', '.join(arguments)})")

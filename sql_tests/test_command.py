@@ -1,0 +1,90 @@
+"""The sqlite-parquet command's own options, and `create_table`."""
+import json
+import os
+import pty
+import shutil
+import sqlite3
+import subprocess
+import sys
+
+from support import SAMPLES, Case
+from support import parquet_writer as w
+from support.hosts import stage_package
+
+DATA = SAMPLES / "data"
+
+
+class Command(Case):
+    def setUp(self):
+        super().setUp()
+        self.environment = stage_package(self.tmp / "site")
+        shutil.copy(DATA / "trips.parquet", self.tmp)
+
+    def python(self, *arguments, stdout=subprocess.PIPE):
+        result = subprocess.run([sys.executable, *arguments], env=self.environment, cwd=self.tmp,
+                                stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.STDOUT,
+                                encoding="utf-8", timeout=60)
+        return result.returncode, result.stdout
+
+    def command(self, *arguments, **more):
+        return self.python("-m", "sqlite_parquet", *arguments, **more)
+
+    def test_formats(self):
+        query = ["trips.parquet", "-c", "SELECT id, 'a,b' AS t FROM trips LIMIT 1"]
+        self.assertEqual((0, "1|a,b\n"), self.command(*query))
+        self.assertEqual((0, 'id,t\n1,"a,b"\n'), self.command("--csv", *query))
+        self.assertEqual([{"id": 1, "t": "a,b"}], json.loads(self.command(*query, "--json")[1]))
+        self.assertRegex(self.command("--box", *query)[1], r"│ id │ +t +│")
+
+    def test_a_terminal_gets_headers(self):
+        ours, theirs = pty.openpty()
+        self.addCleanup(os.close, ours)
+        self.command("-c", "SELECT 7 AS answer", stdout=theirs)
+        os.close(theirs)
+        self.assertRegex(os.read(ours, 4096).decode(), r"(?s)answer.*7")
+
+    def test_commands_run_in_order_and_stop_at_an_error(self):
+        code, printed = self.command(
+            "-c", "CREATE TABLE a(x); CREATE TRIGGER b AFTER INSERT ON a BEGIN SELECT ';'; END;",
+            "-c", ".nullvalue none", "-c", "SELECT max(x) FROM a -- ;", "-c", "SELECT absent",
+            "-c", "SELECT 'reached'")
+        self.assertEqual(1, code)
+        self.assertIn("none\n", printed)
+        self.assertNotIn("reached", printed)
+
+    def test_options_reach_every_table(self):
+        self.assertEqual((0, "22.30|22.30\n"), self.command(
+            "trips.parquet", str(DATA / "record_index.hfile"), "--option", "decimals=text",
+            "--option", "columns='fare,id'", "-c",
+            "SELECT a.fare, b.fare FROM trips a JOIN 'trips.parquet' b USING (id) WHERE id = 1"))
+        self.assertIn("NAME=VALUE", self.command("--option", "x'), y=1")[1])
+
+    def test_a_quoted_path_is_a_table(self):
+        w.write_table(self.tmp / "it's/A.parquet", {"x": [1]})
+        w.write_table(self.tmp / "it's/a.parquet", {"x": [2]})
+        with sqlite3.connect(self.tmp / "app.db") as app:
+            app.execute("CREATE TABLE 'own.parquet' AS SELECT 9 AS x")
+        app.close()
+        self.assertEqual((0, "1|2|3\n1|9\n1200\n"), self.command("--db", "app.db", "-c", """
+            SELECT *, (SELECT sum(x) FROM "it's/") FROM 'it''s/A.parquet', ('it''s/a.parquet');
+            SELECT 'no/a' IS DISTINCT FROM 'no/b', x /* FROM 'no/c' */ FROM 'own.parquet'
+            WHERE x NOT IN (1, 'no/d') ORDER BY 1, 'no/e';
+            CREATE TABLE "a/b" AS SELECT * FROM 'trips.parquet'; SELECT count(*) FROM 'a/b'"""))
+        self.assertIn("no such file", self.command("-c", "SELECT * FROM 'absent.parquet'")[1])
+
+    def test_create_table_quotes_everything(self):
+        w.write_table(self.tmp / "it's, a.parquet", {'a,"b': [b"x"], "c": [1]})
+        self.assertEqual((0, "[('x',)] ['kept']\nrefused\n"), self.python("-c", """if True:
+            import pathlib, sqlite3, sqlite_parquet
+            db = sqlite3.connect(":memory:")
+            path = pathlib.Path("it's, a.parquet")
+            sqlite_parquet.create_table(db, 'my "t', path, columns=['a,"b'], binary="text",
+                                        hive=False, threads=None)
+            sqlite_parquet.create_table(db, "kept", [path, "trips.parquet"], schema="main")
+            print(db.execute('SELECT * FROM "my ""t"').fetchall(),
+                  [name for name, in db.execute("SELECT name FROM sqlite_master")])
+            try:
+                sqlite_parquet.create_table(db, "u", path, **{"'other', hive": "on"})
+            except ValueError:
+                print("refused")
+            db.close()"""))
