@@ -153,6 +153,9 @@ SchemaElement read_schema_element(ThriftReader& in, Field field) {
       case 8:
         in.read(f, precision);
         break;
+      case 9:
+        in.read(f, out.field_id);
+        break;
       case 10:
         out.logical = read_logical_type(in, f);
         break;

@@ -30,6 +30,7 @@ struct SchemaElement {
   Repetition repetition = Repetition::required;
   int32_t num_children = 0;
   LogicalType logical;
+  std::optional<int32_t> field_id;
 };
 
 SchemaElement read_schema_element(ThriftReader& in, ThriftReader::Field field);

@@ -4,10 +4,11 @@ namespace pq {
 
 using Form = Shape::Form;
 
-JsonColumnReader::JsonColumnReader(const Field& field,
-                                   std::span<const std::unique_ptr<Chunk>> chunks,
+JsonColumnReader::JsonColumnReader(Shape shape, std::span<const std::unique_ptr<Chunk>> chunks,
                                    bool binary_as_text)
-    : shape_(Shape::of(field)), first_leaf_(field.first_leaf), binary_as_text_(binary_as_text) {
+    : shape_(std::move(shape)),
+      first_leaf_(shape_.field->first_leaf),
+      binary_as_text_(binary_as_text) {
   for (const auto& chunk : chunks) cursors_.push_back(std::make_unique<LeafCursor>(*chunk));
 }
 
@@ -47,12 +48,34 @@ bool JsonColumnReader::take_null(const Shape& shape) {
 }
 
 void JsonColumnReader::write(const Shape& shape) {
-  if (shape.form == Form::leaf) {
+  if (shape.promoted) {
+    write_promoted(cursor(*shape.field).take(), shape.field->type, *shape.promoted);
+  } else if (shape.form == Form::leaf) {
     json_.leaf(cursor(*shape.field).take(), shape.field->type, binary_as_text_);
+  } else if (shape.form == Form::constant) {
+    json_.raw(shape.json);
   } else if (take_null(shape)) {
     json_.raw("null");
   } else {
     write_present(shape);
+  }
+}
+
+void JsonColumnReader::write_promoted(const Value& stored, const LeafType& from,
+                                      const LeafType& to) {
+  if (stored.is_null()) return json_.raw("null");
+  if (to.meaning == Meaning::real) return json_.real(static_cast<double>(stored.word));
+  if (from.meaning == Meaning::date && to.meaning == Meaning::timestamp) {
+    return json_.timestamp({.seconds = stored.word * seconds_per_day});
+  }
+  if (from.meaning == Meaning::binary) return json_.leaf(stored, to, binary_as_text_);
+  const size_t start = json_.size();
+  json_.leaf(stored, from, binary_as_text_);
+  if (to.meaning == Meaning::text) json_.stringify_from(start);
+  if (to.meaning == Meaning::decimal) {
+    const int scale = from.meaning == Meaning::decimal ? from.logical.scale : 0;
+    if (scale == 0 && to.logical.scale > 0) json_.raw('.');
+    for (int digits = scale; digits < to.logical.scale; ++digits) json_.raw('0');
   }
 }
 
@@ -88,14 +111,26 @@ void JsonColumnReader::write_present(const Shape& shape) {
   } else if (shape.form == Form::variant) {
     write_variant(shape);
   } else {
-    char separator = '{';
-    for (const Shape& child : shape.children) {
-      json_.raw(std::exchange(separator, ','));
-      json_.raw(child.key);
-      write(child);
-    }
-    json_.raw('}');
+    write_object(shape);
   }
+}
+
+void JsonColumnReader::write_object(const Shape& shape) {
+  char separator = '{';
+  for (const Shape& child : shape.children) {
+    if (child.key.empty()) {
+      // Writing the field is what moves its cursors past it.
+      JsonWriter kept = std::exchange(json_, {});
+      write(child);
+      json_ = std::move(kept);
+      continue;
+    }
+    json_.raw(std::exchange(separator, ','));
+    json_.raw(child.key);
+    write(child);
+  }
+  if (separator == '{') json_.raw('{');
+  json_.raw('}');
 }
 
 void JsonColumnReader::write_variant(const Shape& shape) {

@@ -18,8 +18,11 @@ namespace pq {
 class JsonColumnReader final : public ColumnReader {
  public:
   /// `chunks` are those of the field's leaves, at least one, and must outlive the reader.
-  JsonColumnReader(const Field& field, std::span<const std::unique_ptr<Chunk>> chunks,
+  JsonColumnReader(Shape shape, std::span<const std::unique_ptr<Chunk>> chunks,
                    bool binary_as_text);
+  JsonColumnReader(const Field& field, std::span<const std::unique_ptr<Chunk>> chunks,
+                   bool binary_as_text)
+      : JsonColumnReader(Shape::of(field), chunks, binary_as_text) {}
 
   void read(const Selection& rows, Vector& out) override;
   size_t held_bytes() const override;
@@ -33,7 +36,9 @@ class JsonColumnReader final : public ColumnReader {
   void skip_entry(const Field& field);
 
   void write(const Shape& shape);
+  void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
+  void write_object(const Shape& shape);
   template <class WriteEntry>
   void write_entries(const Shape& shape, std::string_view brackets, const WriteEntry& write_entry);
 

@@ -19,10 +19,7 @@ Shape make(Form form, const Field& field) {
 }
 
 Shape keyed(Shape shape, std::string_view name) {
-  JsonWriter key;
-  key.string(name);
-  key.raw(':');
-  shape.key = key.text();
+  shape.set_key(name);
   return shape;
 }
 
@@ -65,7 +62,9 @@ bool can_be_shredded(const LeafType& type) {
   }
 }
 
-Shape shredded_shape(const Field& group);
+enum class Level : uint8_t { root, inner };
+
+Shape shredded_shape(const Field& group, Level level = Level::inner);
 
 Shape typed_value_shape(const Field& typed) {
   if (typed.is_repeated() || typed.leaf_count == 0) bad_variant(typed, "has an invalid layout");
@@ -94,9 +93,9 @@ Shape typed_value_shape(const Field& typed) {
   return list;
 }
 
-Shape shredded_shape(const Field& group) {
+Shape shredded_shape(const Field& group, Level level) {
   Shape shape = make(Form::shredded, group);
-  const bool is_root = group.annotation() == Annotation::variant;
+  const bool is_root = level == Level::root;
   const Field* typed = group.child("typed_value");
   shape.binary = group.child("value");
   const size_t known =
@@ -110,20 +109,10 @@ Shape shredded_shape(const Field& group) {
   return shape;
 }
 
-Shape variant_shape(const Field& field) {
-  Shape shape = make(Form::variant, field);
-  shape.binary = field.child("metadata");
-  if (shape.binary == nullptr || !is_binary_leaf(shape.binary)) {
-    bad_variant(field, "lacks its binary metadata");
-  }
-  shape.children.push_back(shredded_shape(field));
-  return shape;
-}
-
 // The shape of one occurrence of the field, whether or not it repeats.
 Shape single_shape(const Field& field) {
   if (field.is_leaf) return make(Form::leaf, field);
-  if (field.annotation() == Annotation::variant) return variant_shape(field);
+  if (field.annotation() == Annotation::variant) return Shape::of_variant(field);
   const Field* repeated = field.is_struct() ? nullptr : repeated_child(field);
   if (repeated == nullptr) {
     Shape object = make(Form::object, field);
@@ -150,6 +139,16 @@ Shape single_shape(const Field& field) {
 
 }  // namespace
 
+Shape Shape::of_variant(const Field& field) {
+  Shape shape = make(Form::variant, field);
+  shape.binary = field.child("metadata");
+  if (shape.binary == nullptr || !is_binary_leaf(shape.binary)) {
+    bad_variant(field, "lacks its binary metadata");
+  }
+  shape.children.push_back(shredded_shape(field, Level::root));
+  return shape;
+}
+
 Shape Shape::of(const Field& field) {
   if (!field.is_repeated() || field.leaf_count == 0) return single_shape(field);
   Shape list = make(Form::list, field);
@@ -157,6 +156,13 @@ Shape Shape::of(const Field& field) {
   list.repeated = &field;
   list.children.push_back(single_shape(field));
   return list;
+}
+
+void Shape::set_key(std::string_view name) {
+  JsonWriter writer;
+  writer.string(name);
+  writer.raw(':');
+  key = writer.text();
 }
 
 }  // namespace pq

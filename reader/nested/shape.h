@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Shape {
     variant,   ///< `metadata`, and one child of the form `shredded`.
     shredded,  ///< A variant's `value` leaf and its `typed_value` child, of which one may be
                ///< absent.
+    constant,  ///< A field that the file lacks, whose value is `json`.
   };
 
   Form form = Form::leaf;
@@ -32,13 +34,23 @@ struct Shape {
   /// The binary leaf of a `variant` or of a `shredded` value.
   const Field* binary = nullptr;
 
-  /// In an object: the field's name as JSON, with its colon.
+  /// In an object: the field's name as JSON, with its colon. Empty for a field to leave out.
   std::string key;
+
+  std::string json;
+
+  /// Of a leaf: the type that the table has given it since the file was written, if it shows.
+  std::optional<LeafType> promoted;
 
   std::vector<Shape> children;
 
   /// Throws if the field is a variant whose layout breaks the shredding rules.
   static Shape of(const Field& field);
+
+  /// For a group that is known to be a variant, with or without the annotation.
+  static Shape of_variant(const Field& field);
+
+  void set_key(std::string_view name);
 };
 
 }  // namespace pq

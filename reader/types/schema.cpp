@@ -49,6 +49,7 @@ const Field& Schema::add_subtree(std::span<const SchemaElement> elements, const 
   }
   Field& field = fields_.emplace_back();
   field.name = element.name;
+  field.id = element.field_id;
   field.type = LeafType::of(element);
   field.parent = parent;
   field.first_leaf = static_cast<uint32_t>(leaves_.size());

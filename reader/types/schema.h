@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@ namespace pq {
 /// A node of the schema: a leaf, or a group of other fields.
 struct Field {
   std::string_view name;
+  std::optional<int32_t> id;  ///< What lake tables know it by, whatever it is named.
   Repetition repetition = Repetition::required;
   bool is_leaf = false;
   LeafType type;  ///< Of a group, only the annotation counts.
