@@ -1,4 +1,5 @@
 reader_sources += files(
   'codec.cpp',
   'crc32c.cpp',
+  'unsized.cpp',
 )
