@@ -1,3 +1,4 @@
 reader_sources += files(
   'context.cpp',
+  'memory_budget.cpp',
 )
