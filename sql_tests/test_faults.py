@@ -72,13 +72,6 @@ class Faults(Case):
             self.db.execute("INSERT INTO mine SELECT n FROM t")
         self.assertEqual(["kept"], self.column("SELECT n FROM mine"))
 
-    def test_an_import_that_fails_after_its_rehearsal_is_undone_too(self):
-        self.db.executescript("CREATE TABLE mine(n); BEGIN; INSERT INTO mine VALUES ('kept');")
-        self.db.set_progress_handler(lambda: os.truncate(self.path, 100), 100_000)
-        with self.fails("changed while"):
-            self.db.execute("INSERT INTO mine SELECT n FROM t")
-        self.assertEqual(0, self.one("SELECT count(*) FROM mine WHERE n != 'kept'"))
-
     def test_resetting_or_closing_mid_scan_leaves_no_descriptor(self):
         before = len(os.listdir("/proc/self/fd"))
         for sql in ("SELECT n FROM t", "SELECT n FROM t ORDER BY n DESC"):

@@ -6,9 +6,10 @@ namespace {
 
 RowSource list_scan_stats(Connection& connection, std::span<const OwnedValue> /*arguments*/) {
   std::vector<Row> rows;
-  for (const TableTotals* table : connection.tables()) {
+  for (const auto& table : connection.tables().records()) {
+    if (!table->is_open()) continue;
     const ScanStats& stats = *table->stats;
-    rows.push_back(make_row(table->name, stats.scans.value(), stats.files.value(),
+    rows.push_back(make_row(table->key.name, stats.scans.value(), stats.files.value(),
                             stats.files_pruned.value(), stats.row_groups.value(),
                             stats.row_groups_pruned.value(), stats.pages_read.value(),
                             stats.bytes_read.value(), table->rows_returned));
@@ -17,7 +18,7 @@ RowSource list_scan_stats(Connection& connection, std::span<const OwnedValue> /*
 }
 
 void reset_scan_stats(sqlite3_context* context, int /*argc*/, sqlite3_value** /*argv*/) {
-  for (TableTotals* table : shared_connection(sqlite3_user_data(context))->tables()) {
+  for (const auto& table : shared_connection(sqlite3_user_data(context))->tables().records()) {
     table->stats->reset();
     table->rows_returned = 0;
   }

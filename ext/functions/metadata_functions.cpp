@@ -2,6 +2,7 @@
 
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
+#include "reader/base/limits.h"
 #include "reader/dataset/column_summary.h"
 #include "reader/dataset/dataset.h"
 #include "reader/filter/trust.h"
@@ -17,8 +18,8 @@ constexpr uint64_t default_split_bytes = 64 * mib;
 std::shared_ptr<const Table> open_table(Connection& connection, const OwnedValue& path) {
   TableOptions options;
   options.paths = {path_argument(path)};
-  options.fallback_folder = connection.folder_of("main");
-  return Dataset(std::move(options), connection.context()).table();
+  options.bases = {usual_bases(connection.folder_of("main"))};
+  return open_whole_table(std::move(options), connection.context());
 }
 
 std::optional<std::string_view> unless_empty(std::string_view text) {
@@ -45,7 +46,8 @@ std::string key_values_as_json(const Footer& footer) {
 RowSource list_files(Connection& connection, Arguments arguments) {
   return [table = open_table(connection, arguments[0]),
           next = size_t{0}](std::vector<Row>& out) mutable {
-    const ParquetFile& file = *table->files()[next].file;
+    if (table->files().empty()) return false;
+    const ParquetFile& file = *table->files()[next]->file;
     const Footer& footer = file.footer();
     out.push_back(make_row(file.entry().path, footer.total_rows(), footer.row_group_count(),
                            file.schema().root().children.size(), file.entry().size,
@@ -96,7 +98,8 @@ Row describe_chunk(const ChunkSource& source, uint64_t group_number, Trust& trus
 RowSource list_chunks(Connection& connection, Arguments arguments) {
   return [table = open_table(connection, arguments[0]), next_file = size_t{0},
           next_group = size_t{0}, number = uint64_t{0}](std::vector<Row>& out) mutable {
-    const ParquetFile& file = *table->files()[next_file].file;
+    if (table->files().empty()) return false;
+    const ParquetFile& file = *table->files()[next_file]->file;
     if (next_group == file.footer().row_group_count()) {
       next_group = 0;
       return ++next_file < table->files().size();
@@ -136,13 +139,13 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
     groups.begin = groups.end;
     rows = bytes = 0;
   };
-  for (const TableFile& file : table->files()) {
-    const Footer& footer = file.file->footer();
+  for (const TableFile* file : table->files()) {
+    const Footer& footer = file->file->footer();
     for (size_t group = 0; group < footer.row_group_count(); ++group) {
       if (groups.end % 64 == 0) connection.interrupt().check();
       uint64_t group_bytes = 0;
       for (size_t leaf = 0; leaf < footer.chunk_count(group); ++leaf) {
-        group_bytes += stored_bytes(*file.file, footer.chunk(group, leaf));
+        group_bytes += stored_bytes(*file->file, footer.chunk(group, leaf));
       }
       if (bytes + group_bytes > max_bytes) end_split();
       ++groups.end;

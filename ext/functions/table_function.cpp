@@ -13,6 +13,10 @@ struct FunctionTable : sqlite3_vtab {
 };
 
 struct FunctionCursor : sqlite3_vtab_cursor {
+  explicit FunctionCursor(Connection& connection)
+      : sqlite3_vtab_cursor{}, work(connection.interrupt_watch()) {}
+
+  InterruptWatch::Work work;
   std::vector<OwnedValue> arguments;
   RowSource source;
   std::vector<Row> rows;
@@ -103,7 +107,9 @@ constexpr sqlite3_module function_module = [] {
     return SQLITE_OK;
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
-    return guarded(&table->zErrMsg, [&] { *out = new FunctionCursor(); });
+    return guarded(&table->zErrMsg, [&] {
+      *out = new FunctionCursor(*static_cast<FunctionTable*>(table)->registration.connection);
+    });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
     delete static_cast<FunctionCursor*>(cursor);

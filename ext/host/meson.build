@@ -1,5 +1,8 @@
 ext_sources += files(
   'connection.cpp',
+  'dialect.cpp',
+  'interrupt_watch.cpp',
+  'running_statements.cpp',
   'sqlite.cpp',
-  'write_watch.cpp',
+  'table_registry.cpp',
 )

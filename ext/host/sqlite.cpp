@@ -57,6 +57,24 @@ void set_result(sqlite3_context* context, const Value& value) {
   }
 }
 
+void bind(sqlite3_stmt* statement, int parameter, const Value& value) {
+  const char* bytes = value.bytes.empty() ? "" : value.bytes.data();
+  switch (value.kind) {
+    case Kind::integer:
+      return check(sqlite3_bind_int64(statement, parameter, value.word));
+    case Kind::real:
+      return check(sqlite3_bind_double(statement, parameter, value.as_real()));
+    case Kind::text:
+      return check(sqlite3_bind_text64(statement, parameter, bytes, value.bytes.size(),
+                                       SQLITE_TRANSIENT, SQLITE_UTF8));
+    case Kind::blob:
+      return check(
+          sqlite3_bind_blob64(statement, parameter, bytes, value.bytes.size(), SQLITE_TRANSIENT));
+    default:
+      return check(sqlite3_bind_null(statement, parameter));
+  }
+}
+
 std::string quote_identifier(std::string_view name) {
   std::string out = "\"";
   for (const char c : name) out.append(c == '"' ? 2 : 1, c);

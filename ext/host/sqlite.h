@@ -50,6 +50,9 @@ int guarded(char** message, const Work& work) noexcept {
 Value view_of(sqlite3_value* value);
 void set_result(sqlite3_context* context, const Value& value);
 
+/// Copies the value.
+void bind(sqlite3_stmt* statement, int parameter, const Value& value);
+
 std::string quote_identifier(std::string_view name);
 
 struct StatementFinalizer {

@@ -114,7 +114,8 @@ Predicate compare_with(Connection& connection, Operator op, bool is_exact, Colum
   if (is_number(value.kind)) return number_against_text(op, column, value);
   if (value.kind != Kind::text) return Predicate::of(plain_set(op, value));
   // In UTF-16, bytes that are not UTF-8 have become U+FFFD, and equal it.
-  if (!connection.text_is_utf8() && value.bytes.find("\xEF\xBF\xBD") != std::string_view::npos) {
+  if (!connection.dialect().text_is_utf8() &&
+      value.bytes.find("\xEF\xBF\xBD") != std::string_view::npos) {
     return Predicate::of(ValueSet::everything());
   }
   return text_of_unknown_affinity(op, column, value);
@@ -161,7 +162,7 @@ ColumnClass class_of(SqlType type) {
 }
 
 bool sorts_as_bytes(Connection& connection, ColumnClass column) {
-  return !holds_text(column) || connection.text_is_utf8();
+  return !holds_text(column) || connection.dialect().text_is_utf8();
 }
 
 std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_info& info,
@@ -182,8 +183,8 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
 
   if (op == like || op == glob) {
     comparison.is_exact = false;
-    const bool is_safe = has_text_affinity(column) && connection.text_is_utf8() &&
-                         connection.has_builtin(op == like ? "like" : "glob");
+    const bool is_safe = has_text_affinity(column) && connection.dialect().text_is_utf8() &&
+                         connection.dialect().has_builtin(op == like ? "like" : "glob");
     return is_safe ? std::optional(comparison) : std::nullopt;
   }
   // Such a range may have been derived from LIKE, which also matches numbers and blobs.
@@ -195,10 +196,10 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
 
   const char* collation = sqlite3_vtab_collation(&info, index);
   if (collation == nullptr || !equal_ignoring_case(collation, "BINARY")) return std::nullopt;
-  if (is_range(op) && !connection.text_is_utf8()) return std::nullopt;
+  if (is_range(op) && !connection.dialect().text_is_utf8()) return std::nullopt;
   // A negation reports BINARY whatever its collation, and no collation makes more values unequal.
   comparison.is_exact = comparison.literal != nullptr && !is_number(literal.kind) &&
-                        !is_negation(op) && connection.text_is_utf8();
+                        !is_negation(op) && connection.dialect().text_is_utf8();
   return comparison;
 }
 

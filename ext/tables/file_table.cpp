@@ -1,44 +1,106 @@
 #include "ext/tables/file_table.h"
 
-#include <algorithm>
+#include <utility>
+
+#include "ext/tables/stored_choices.h"
 
 namespace pq::ext {
+namespace {
+
+// A lone cursor notes the running statements only in case a second one opens. That is not worth
+// going through a host's whole cache of statements for.
+constexpr size_t most_examined_for_lone_cursor = 256;
+
+TableKey key_of(const TableArguments& table) {
+  const char* file = sqlite3_db_filename(table.connection->db(), table.schema);
+  std::string definition = concat(table.module, "(");
+  const char* separator = "";
+  for (const std::string_view argument : table.arguments) {
+    definition += concat(std::exchange(separator, ", "), argument);
+  }
+  return {.schema = table.schema,
+          .database_file = table.connection->folder_of(table.schema).empty() ? "" : file,
+          .name = table.name,
+          .definition = definition + ")"};
+}
+
+}  // namespace
 
 FileTable::FileTable(const TableArguments& arguments)
     : sqlite3_vtab{}, connection_(arguments.connection) {
-  totals_.name = arguments.name;
-  connection_->tables().push_back(&totals_);
-}
-
-FileTable::~FileTable() { std::erase(connection_->tables(), &totals_); }
-
-FileCursor* FileTable::cursor_of_statement(uint64_t statement) const {
-  for (FileCursor* cursor : cursors_) {
-    if (cursor->statement_ == statement) return cursor;
+  TableRegistry& tables = connection_->tables();
+  if (arguments.is_new) {
+    record_ = tables.create(key_of(arguments));
+    record_->is_dropped = true;  // Until it is known to work.
+  } else {
+    record_ = tables.connect(key_of(arguments));
+    if (auto stored = load_choices(connection_->db(), record_->key)) {
+      record_->choices.bases = std::move(stored->bases);
+      if (record_->choices.columns.empty()) record_->choices.columns = std::move(stored->columns);
+    }
   }
-  return nullptr;
+  record_->instances.push_back(this);
 }
 
-FileCursor::FileCursor(FileTable& table, uint64_t statement)
-    : sqlite3_vtab_cursor{&table}, statement_(statement) {
+FileTable::~FileTable() { std::erase(record_->instances, this); }
+
+PathBases FileTable::bases(size_t path_count) const {
+  if (record_->choices.bases.size() == path_count) return record_->choices.bases;
+  return {path_count, usual_bases(connection_->folder_of(record_->key.schema.c_str()))};
+}
+
+void FileTable::finish_creating() {
+  store_choices(connection_->db(), record_->key, record_->choices);
+  record_->is_dropped = false;
+}
+
+void FileTable::rename(const char* new_name) {
+  rename_choices(connection_->db(), record_->key, new_name);
+  connection_->tables().rename(*record_, new_name);
+}
+
+void FileTable::drop() {
+  drop_choices(connection_->db(), record_->key);
+  record_->is_dropped = true;
+}
+
+FileCursor::FileCursor(FileTable& table)
+    : sqlite3_vtab_cursor{&table}, work_(table.connection().interrupt_watch()) {
+  // Beside other cursors, this one may be about to replace one of them.
+  if (table.cursors_.empty()) {
+    running_ = running_statements(table.connection().db(), most_examined_for_lone_cursor);
+    files_ = table.look();
+  }
   table.cursors_.push_back(this);
 }
 
 FileCursor::~FileCursor() {
   std::vector<FileCursor*>& cursors = table().cursors_;
-  // Before 3.51.1, a correlated subquery opens a new cursor and then closes the old one.
+  // Before 3.51.1, each run of a correlated subquery opens a new cursor and then closes the old
+  // one.
   FileCursor& newest = *cursors.back();
-  if (has_scanned_ && !newest.has_scanned_) newest.replaces_another_ = true;
+  if (!newest.files_ && sqlite3_libversion_number() < 3051001) {
+    newest.files_ = files_;
+    newest.running_ = running_;
+    newest.has_scanned_ = has_scanned_;
+  }
   std::erase(cursors, this);
 }
 
-bool FileCursor::start_scan() { return std::exchange(has_scanned_, true) || replaces_another_; }
+void FileCursor::join_statement() {
+  running_ = running_statements(table().connection().db());
+  for (const FileCursor* other : table().cursors_) {
+    if (other->files_ && (running_->count == 1 || other->running_ == running_)) {
+      files_ = other->files_;
+      return;
+    }
+  }
+  files_ = table().look();
+}
 
-void declare_table(sqlite3* db, const std::string& sql) {
-  const int code = sqlite3_declare_vtab(db, sql.c_str());
-  if (code == SQLITE_NOMEM) throw std::bad_alloc();
-  if (code != SQLITE_OK)
-    fail(ErrorKind::usage, "SQLite refuses the table's columns: ", sqlite3_errmsg(db));
+ScanRole FileCursor::start_scan() {
+  if (!files_) join_statement();
+  return std::exchange(has_scanned_, true) ? ScanRole::repeated : ScanRole::first;
 }
 
 }  // namespace pq::ext

@@ -2,12 +2,9 @@
 
 namespace pq::ext {
 
-HFileTableCursor::~HFileTableCursor() {
-  if (is_last_cursor()) file_->release_file();
-}
-
 void HFileTableCursor::filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role) {
   has_row_ = false;
+  if (!cursor_) cursor_.emplace(static_cast<HFileInUse&>(files()).file());
   if (stored_plan != stored_plan_) {
     plan_ = Plan::parse(stored_plan);
     descending_ = !plan_.order.empty() && plan_.order[0].descending;
@@ -23,9 +20,9 @@ void HFileTableCursor::filter(const char* stored_plan, sqlite3_value** arguments
       keys_.require(std::move(predicate));
     }
   }
-  table().totals().stats->scans.add(1);
-  table().totals().stats->files.add(1);
-  if (role == ScanRole::first_of_write) rehearse();
+  table().record().stats->scans.add(1);
+  table().record().stats->files.add(1);
+  if (role == ScanRole::first && is_writing_in_transaction(table().connection().db())) rehearse();
   rewind();
 }
 
@@ -34,12 +31,13 @@ void HFileTableCursor::rewind() {
   if (!keys_.values.intervals().empty()) settle(enter_interval());
 }
 
+// Meets any damage before a row is written, as `ParquetCursor` does.
 void HFileTableCursor::rehearse() {
   uint64_t rows = 0;
   for (rewind(); has_row_; settle(step())) {
     if (++rows % 1024 == 0) table().connection().interrupt().check();
   }
-  table().totals().rows_returned -= rows;
+  table().record().rows_returned -= rows;
 }
 
 const Interval& HFileTableCursor::interval() const {
@@ -56,19 +54,19 @@ bool HFileTableCursor::enter_interval() {
     // The least text that is greater ends in a NUL.
     const std::string after =
         std::string(high.bytes) + (interval().includes_high ? std::string(1, '\0') : "");
-    return high.kind == Kind::text && cursor_.lower_bound(after) ? cursor_.previous()
-                                                                 : cursor_.last();
+    return high.kind == Kind::text && cursor_->lower_bound(after) ? cursor_->previous()
+                                                                  : cursor_->last();
   }
-  if (low.kind != Kind::text) return cursor_.first();
-  if (!interval().includes_low) return cursor_.lower_bound(std::string(low.bytes) + '\0');
-  return interval().is_point() ? cursor_.find(low.bytes) : cursor_.lower_bound(low.bytes);
+  if (low.kind != Kind::text) return cursor_->first();
+  if (!interval().includes_low) return cursor_->lower_bound(std::string(low.bytes) + '\0');
+  return interval().is_point() ? cursor_->find(low.bytes) : cursor_->lower_bound(low.bytes);
 }
 
 bool HFileTableCursor::step() {
-  if (descending_) return cursor_.previous();
+  if (descending_) return cursor_->previous();
   // The index may show that the next block is past the interval, which saves reading it.
-  const std::optional<std::string_view> least = cursor_.least_key_of_next_block();
-  return !(least && interval().is_before(Value::text(*least))) && cursor_.next();
+  const std::optional<std::string_view> least = cursor_->least_key_of_next_block();
+  return !(least && interval().is_before(Value::text(*least))) && cursor_->next();
 }
 
 // Moves on until the cursor is on a row that matches, or there are none left.
@@ -76,13 +74,13 @@ void HFileTableCursor::settle(bool has_entry) {
   has_row_ = false;
   for (size_t steps = 1;; ++steps) {
     if (steps % 1024 == 0) table().connection().interrupt().check();
-    const Value key = Value::text(has_entry ? cursor_.key() : "");
+    const Value key = Value::text(has_entry ? cursor_->key() : "");
     if (!has_entry || (descending_ ? interval().is_after(key) : interval().is_before(key))) {
       if (++intervals_done_ == keys_.values.intervals().size()) return;
       has_entry = enter_interval();
     } else if (keys_.is_plain() || keys_.matches(key)) {
       has_row_ = true;
-      ++table().totals().rows_returned;
+      ++table().record().rows_returned;
       return;
     } else {
       has_entry = step();
@@ -99,7 +97,7 @@ int HFileTableCursor::next() noexcept {
 int HFileTableCursor::column(sqlite3_context* context, size_t index) const {
   if (has_row_)
     set_result(context,
-               index == key_column ? Value::text(cursor_.key()) : Value::blob(cursor_.value()));
+               index == key_column ? Value::text(cursor_->key()) : Value::blob(cursor_->value()));
   return SQLITE_OK;
 }
 

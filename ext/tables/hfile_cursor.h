@@ -8,25 +8,31 @@
 
 namespace pq::ext {
 
+/// Keeps the file open until the statement ends.
+class HFileInUse final : public StatementFiles {
+ public:
+  explicit HFileInUse(std::shared_ptr<hfile::HFile> file) : file_(std::move(file)) {}
+  ~HFileInUse() override { file_->release_file(); }
+
+  hfile::HFile& file() const { return *file_; }
+
+ private:
+  std::shared_ptr<hfile::HFile> file_;
+};
+
 /// Seeks to each interval of keys that the constraints allow, and steps through it.
 class HFileTableCursor final : public FileCursor {
  public:
   static constexpr int key_column = 0;
 
-  HFileTableCursor(FileTable& table, uint64_t statement, std::shared_ptr<hfile::HFile> file)
-      : FileCursor(table, statement), file_(std::move(file)), cursor_(*file_) {}
-  HFileTableCursor(const HFileTableCursor&) = delete;
-  HFileTableCursor& operator=(const HFileTableCursor&) = delete;
-  ~HFileTableCursor();
-
-  const std::shared_ptr<hfile::HFile>& file() const { return file_; }
+  using FileCursor::FileCursor;
 
   void filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role);
   int next() noexcept;
   bool eof() const { return !has_row_; }
   int column(sqlite3_context* context, size_t index) const;
   int rowid(sqlite3_int64& out) const {
-    out = static_cast<int64_t>(cursor_.entry_id());
+    out = static_cast<int64_t>(cursor_->entry_id());
     return SQLITE_OK;
   }
 
@@ -38,8 +44,7 @@ class HFileTableCursor final : public FileCursor {
   bool step();
   void settle(bool has_entry);
 
-  std::shared_ptr<hfile::HFile> file_;
-  hfile::Cursor cursor_;
+  std::optional<hfile::Cursor> cursor_;
   const char* stored_plan_ = nullptr;
   Plan plan_;
   bool descending_ = false;

@@ -2,6 +2,8 @@
 
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
+#include "ext/tables/declaration.h"
+#include "ext/tables/file_module.h"
 #include "ext/tables/hfile_cursor.h"
 #include "ext/tables/options.h"
 #include "reader/base/limits.h"
@@ -15,9 +17,7 @@ constexpr size_t block_cache_bytes = 128 * mib;
 class HFileTable final : public FileTable {
  public:
   explicit HFileTable(const TableArguments& arguments)
-      : FileTable(arguments),
-        path_(parse_single_path(arguments.arguments),
-              usual_bases(connection().folder_of(arguments.schema))) {
+      : FileTable(arguments), path_(parse_single_path(arguments.arguments), bases(1)[0]) {
     try {
       refresh();
       file_->release_file();
@@ -57,20 +57,17 @@ class HFileTable final : public FileTable {
     plan.store(info, [](int /*column*/) { return "key"; });
   }
 
-  std::unique_ptr<HFileTableCursor> open() {
-    const uint64_t statement = connection().active_statements();
-    if (auto* sibling = static_cast<HFileTableCursor*>(cursor_of_statement(statement))) {
-      return std::make_unique<HFileTableCursor>(*this, statement, sibling->file());
-    }
+  std::shared_ptr<StatementFiles> look() override {
     refresh();
-    return std::make_unique<HFileTableCursor>(*this, statement, file_);
+    return std::make_shared<HFileInUse>(file_);
   }
 
  private:
   void refresh() {
     FileEntry entry = path_.resolve_file(*connection().context());
     if (file_ && file_->entry() == entry) return;
-    file_ = std::make_shared<hfile::HFile>(std::move(entry), block_cache_bytes, *totals().stats);
+    record().choices.bases = {path_.bases()};
+    file_ = std::make_shared<hfile::HFile>(std::move(entry), block_cache_bytes, *record().stats);
   }
 
   PathResolver path_;

@@ -1,20 +1,22 @@
 #include "ext/tables/parquet_cursor.h"
 
+#include <algorithm>
+
 #include "ext/planning/parquet_planner.h"
+#include "ext/tables/parquet_table.h"
 #include "reader/filter/stored_intervals.h"
 
 namespace pq::ext {
 namespace {
 
-Ranges positions_of_rowids(const Table& table, const ValueSet& rowids) {
-  Ranges positions;
-  for (const IntegerInterval& interval : integers_in(rowids, nullptr)) {
+Ranges rowids_in(const ValueSet& set) {
+  Ranges rowids;
+  for (const IntegerInterval& interval : integers_in(set, nullptr)) {
     if (interval.high < 1) continue;
-    positions.add(
-        {table.position_from_rowid(static_cast<uint64_t>(std::max<int64_t>(interval.low, 1))),
-         table.position_from_rowid(static_cast<uint64_t>(interval.high) + 1)});
+    rowids.add({static_cast<uint64_t>(std::max<int64_t>(interval.low, 1)),
+                static_cast<uint64_t>(interval.high) + 1});
   }
-  return positions;
+  return rowids;
 }
 
 // A negative LIMIT means none, and a negative OFFSET 0.
@@ -25,19 +27,19 @@ std::optional<uint64_t> count_argument(sqlite3_value** arguments, int index) {
 
 }  // namespace
 
-ParquetCursor::~ParquetCursor() {
-  end_scan();
-  if (is_last_cursor()) access_->cache().release_file();
+SnapshotAccess& ParquetCursor::access() const {
+  return static_cast<ParquetFiles&>(files()).access();
 }
 
 void ParquetCursor::end_scan() {
-  table().totals().rows_returned += std::min(row_ + 1, row_count_) - first_row_;
+  table().record().rows_returned += std::min(row_ + 1, row_count_) - first_row_;
   row_ = row_count_ = first_row_ = cell_count_ = 0;
-  source_.reset();
+  rows_.stop();
+  rehearsed_.reset();
 }
 
 void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
-  const Table& data = access_->table();
+  const Table& data = access().table().overview();
   for (const Plan::Constraint& constraint : plan_.constraints) {
     const bool is_rowid = constraint.column == Plan::rowid;
     const auto column = static_cast<size_t>(constraint.column);
@@ -49,7 +51,8 @@ void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
     Predicate predicate = make_predicate(table().connection(), constraint.op, constraint.is_exact,
                                          column_class, arguments[constraint.argument]);
     if (is_rowid) {
-      query.rows = query.rows.intersect(positions_of_rowids(data, predicate.values));
+      Ranges rowids = rowids_in(predicate.values);
+      query.rowids = query.rowids ? query.rowids->intersect(rowids) : std::move(rowids);
     } else if (!predicate.values.is_everything()) {
       add_filter(query.filters, column, std::move(predicate));
     }
@@ -60,7 +63,7 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
   end_scan();
   if (stored_plan != stored_plan_) {
     plan_ = Plan::parse(stored_plan);
-    planned_query_ = query_of(plan_, access_->table());
+    planned_query_ = query_of(plan_, access().table().overview());
     stored_plan_ = stored_plan;
   }
   Query query = planned_query_;
@@ -69,28 +72,30 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
   const uint64_t offset = count_argument(arguments, plan_.offset_argument).value_or(0);
   if (const auto limit = count_argument(arguments, plan_.limit_argument))
     query.limit = *limit + offset;
-  if (!plan_.enforces_offset) query.offset = offset;
-  uint64_t unskipped = plan_.enforces_offset ? offset : 0;
-  if (unskipped != 0) unskipped = access_->skip_by_position(query, unskipped);
-  if (role == ScanRole::first_of_write) access_->rehearse(query, table().connection().interrupt());
-
-  source_ = access_->open(std::move(query), table().connection().interrupt());
+  (plan_.enforces_offset ? query.skipped : query.offset) = offset;
+  // Inside a transaction, SQLite undoes a failed statement only if it foresaw that it might fail,
+  // and it does not foresee that of a virtual table. So any damage is met before a row is written.
+  if (role == ScanRole::first && is_writing_in_transaction(table().connection().db())) {
+    rehearse(access(), query);
+    rehearsed_ = query;
+  }
+  rows_.start(access(), std::move(query));
   load_batch();
-  skip_rows(unskipped);
 }
 
-void ParquetCursor::skip_rows(uint64_t count) {
-  while (count != 0 && count >= row_count_ && !eof()) {
-    count -= row_count_;
-    table().connection().interrupt().check();
-    load_batch();
-  }
-  if (!eof()) row_ = first_row_ = count;
+void ParquetCursor::rehearse_column(size_t column) {
+  std::vector<size_t>& done = rehearsed_->columns;
+  if (std::find(done.begin(), done.end(), column) != done.end()) return;
+  done.push_back(column);
+  Query query = *rehearsed_;
+  query.columns = {column};
+  rehearse(access(), std::move(query));
 }
 
 void ParquetCursor::load_batch() {
   row_ = row_count_ = first_row_ = cell_count_ = 0;
-  if (!source_->next(batch_)) return source_.reset();
+  const std::optional<size_t> first = rows_.next(batch_);
+  if (!first) return;
   if (cells_.size() < batch_.columns.size()) cells_.resize(batch_.columns.size());
   cell_count_ = batch_.columns.size();
   for (size_t index = 0; index < cell_count_; ++index) {
@@ -102,31 +107,30 @@ void ParquetCursor::load_batch() {
                                 values.dictionary ? values.codes.data() : nullptr,
                                 flat.words.data(), flat.has_embedded_nul ? nullptr : flat.base()};
   }
+  row_ = first_row_ = *first;
   row_count_ = batch_.rows;
 }
 
-void ParquetCursor::locate() {
-  table().totals().rows_returned += row_ - first_row_;
-  source_->locate(row_);
+void ParquetCursor::find_positions() {
+  table().record().rows_returned += row_ - first_row_;
+  rows_.find_positions(row_);
   load_batch();
   if (eof()) fail(ErrorKind::io, "a file changed while it was being read");
 }
 
 int ParquetCursor::next_batch() noexcept {
-  table().totals().rows_returned += row_count_ - first_row_;
-  return table().guard([&] {
-    if (source_) load_batch();
-  });
+  table().record().rows_returned += row_count_ - first_row_;
+  return table().guard([&] { load_batch(); });
 }
 
 int ParquetCursor::other_column(sqlite3_context* context, size_t index) noexcept {
   // SQLite reads the columns of a cursor at its end for the NULL row of some outer joins.
   if (eof()) return SQLITE_OK;
   return table().guard([&] {
-    if (!batch_.has(index) && batch_.lacks_positions) locate();
+    if (!batch_.has(index) && batch_.lacks_positions) find_positions();
     if (batch_.has(index)) return set_result(context, batch_.columns[index].at(row_));
-    source_->want(index);
-    set_result(context, access_->cache().value(index, batch_.position(row_), scratch_));
+    if (rehearsed_) rehearse_column(index);
+    set_result(context, rows_.fetch(index, batch_.position(row_)));
   });
 }
 

@@ -6,20 +6,17 @@
 
 #include "ext/planning/plan.h"
 #include "ext/tables/file_table.h"
-#include "reader/access/table_access.h"
+#include "reader/access/query_rows.h"
 
 namespace pq::ext {
 
 /// Hands SQLite one row at a time from batches: `next` is an increment, `column` an array read.
 class ParquetCursor final : public FileCursor {
  public:
-  ParquetCursor(FileTable& table, uint64_t statement, std::shared_ptr<TableAccess> access)
-      : FileCursor(table, statement), access_(std::move(access)) {}
+  explicit ParquetCursor(FileTable& table) : FileCursor(table) {}
   ParquetCursor(const ParquetCursor&) = delete;
   ParquetCursor& operator=(const ParquetCursor&) = delete;
-  ~ParquetCursor();
-
-  const std::shared_ptr<TableAccess>& access() const { return access_; }
+  ~ParquetCursor() { end_scan(); }
 
   void filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role);
 
@@ -27,9 +24,9 @@ class ParquetCursor final : public FileCursor {
   bool eof() const { return row_count_ == 0; }
   int rowid(sqlite3_int64& out) {
     if (batch_.lacks_positions) {
-      if (const int code = table().guard([&] { locate(); }); code != SQLITE_OK) return code;
+      if (const int code = table().guard([&] { find_positions(); }); code != SQLITE_OK) return code;
     }
-    out = static_cast<int64_t>(access_->table().rowid(batch_.position(row_)));
+    out = static_cast<int64_t>(rows_.rowid(batch_.position(row_)));
     return SQLITE_OK;
   }
 
@@ -64,11 +61,13 @@ class ParquetCursor final : public FileCursor {
     const char* text = nullptr;  ///< Null if a value may contain a NUL.
   };
 
+  SnapshotAccess& access() const;
   void constrain(Query& query, sqlite3_value** arguments) const;
+  void rehearse_column(size_t column);
   void end_scan();
   void load_batch();
-  void locate();
-  void skip_rows(uint64_t count);
+  void find_positions();
+
   [[gnu::noinline]] int next_batch() noexcept;
   [[gnu::noinline]] int other_column(sqlite3_context* context, size_t index) noexcept;
 
@@ -77,14 +76,15 @@ class ParquetCursor final : public FileCursor {
   size_t cell_count_ = 0;
   std::vector<Cells> cells_;
 
-  std::shared_ptr<TableAccess> access_;
   const char* stored_plan_ = nullptr;
   Plan plan_;
   Query planned_query_;
   Batch batch_;
-  std::unique_ptr<BatchSource> source_;
+  QueryRows rows_;
   size_t first_row_ = 0;  // Of the batch; those before it were skipped.
-  std::string scratch_;
+  // Set while the rows feed a write that SQLite may be unable to undo. Its columns are those that
+  // have been read through once.
+  std::optional<Query> rehearsed_;
 };
 
 }  // namespace pq::ext

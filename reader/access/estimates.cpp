@@ -21,7 +21,7 @@ void for_sample(const Table& table, const Visit& visit) {
 }
 
 ColumnChunk metadata_of(const Table& table, const RowGroup& group, size_t leaf) {
-  return table.files()[group.file].file->footer().chunk(group.index, leaf);
+  return table.file_of(group).footer().chunk(group.index, leaf);
 }
 
 double count_of(const IntegerInterval& interval) {
@@ -29,14 +29,20 @@ double count_of(const IntegerInterval& interval) {
 }
 
 // How many stored integers have their SQL value in `set`.
-double count_integers(const ValueSet& set, const Mapping& mapping) {
+double count_integers(const ValueSet& set, const ColumnSource& source) {
+  const Mapping* mapping = source.origin == Origin::leaf ? &source.mapping : nullptr;
   double total = 0;
-  for (const IntegerInterval& interval : integers_in(set, &mapping)) total += count_of(interval);
+  for (const IntegerInterval& interval : integers_in(set, mapping)) total += count_of(interval);
   return total;
 }
 
 ValueSet between(const Value& lower, const Value& upper) {
   return ValueSet::above(lower, true).intersect(ValueSet::below(upper, true));
+}
+
+bool bounds_integers(const Zone& zone, const ColumnSource& source) {
+  if (source.origin == Origin::leaf) return zone.has_bounds() && source.mapping.ordered_integers();
+  return zone.lower.kind == Kind::integer && zone.upper.kind == Kind::integer;
 }
 
 // Assumes that values spread evenly between the bounds.
@@ -46,9 +52,9 @@ std::optional<double> fraction_of_zone(const Zone& zone, const ColumnSource& sou
   if (!zone.has_bounds()) return std::nullopt;
   if (compare(zone.lower, zone.upper) == 0) return 1;
   const ValueSet whole = between(zone.lower, zone.upper);
-  if (source.mapping.ordered_integers()) {
-    return count_integers(whole.intersect(set), source.mapping) /
-           std::max(count_integers(whole, source.mapping), 1.0);
+  if (bounds_integers(zone, source)) {
+    return count_integers(whole.intersect(set), source) /
+           std::max(count_integers(whole, source), 1.0);
   }
   if (zone.lower.kind != Kind::real || set.is_points()) return std::nullopt;
   double covered = 0;
@@ -65,7 +71,12 @@ size_t stored_value_bytes(const Table& table, size_t column) {
     const ColumnSource& source = table.source(group, column);
     const auto group_rows = static_cast<double>(group.rows.size());
     rows += group_rows;
-    if (table.constant(group, column) ||
+    if (source.origin == Origin::unopened) {
+      const SqlType type = table.columns()[column].type;
+      total += (type == SqlType::integer || type == SqlType::real ? 8 : 32) * group_rows;
+      return;
+    }
+    if (source.is_constant() ||
         (source.origin == Origin::leaf && is_number(source.mapping.sql_kind()))) {
       total += 8 * group_rows;
       return;
@@ -125,18 +136,22 @@ double estimate_rows_per_value(const Table& table, size_t column) {
     const ColumnSource& source = table.source(group, column);
     const auto group_rows = static_cast<double>(group.rows.size());
     const Zone zone = zones[index];
-    double distinct = table.constant(group, column) ? 1 : rows / unknown;
-    if (source.origin == Origin::leaf && samples < 2) {
-      const ColumnChunk chunk = metadata_of(table, group, source.field->first_leaf);
-      if (zone.has_bounds() && source.mapping.ordered_integers()) {
-        distinct = count_integers(between(zone.lower, zone.upper), source.mapping);
-      }
+    if (source.origin == Origin::leaf && samples >= 2) return;
+    const bool is_one_value = source.origin == Origin::unopened && zone.has_bounds() &&
+                              compare(zone.lower, zone.upper) == 0;
+    double distinct = rows / unknown;
+    if (source.is_constant() || is_one_value) {
+      distinct = 1;
+    } else if (bounds_integers(zone, source)) {
+      distinct = count_integers(between(zone.lower, zone.upper), source);
+    }
+    if (source.origin == Origin::leaf) {
       // The codes of a small dictionary are nearly all of its chunk.
+      const ColumnChunk chunk = metadata_of(table, group, source.field->first_leaf);
       const double bits = 8 * static_cast<double>(chunk.uncompressed_bytes) / group_rows;
-      if (chunk.lists_dictionary() && bits < 16 && !clustered)
+      if (chunk.lists_dictionary() && bits < 16 && !clustered) {
         distinct = std::min(distinct, std::exp2(bits));
-    } else if (source.origin == Origin::leaf) {
-      return;
+      }
     }
     sum += (clustered ? group_rows : rows) / std::max(distinct, 1.0);
     ++samples;

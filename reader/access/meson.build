@@ -12,6 +12,8 @@ reader_sources += files(
   'order/row_store.cpp',
   'order/top_rows.cpp',
   'order/value_numbers.cpp',
+  'query_rows.cpp',
+  'snapshot_access.cpp',
   'table_access.cpp',
   'window_scan.cpp',
 )

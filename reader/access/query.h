@@ -18,11 +18,14 @@ struct SortKey {
 
 /// Which rows of a table are wanted, and how.
 struct Query {
-  Ranges rows = Ranges::all();  ///< Positions.
+  std::optional<Ranges> rowids;  ///< Empty for all.
+  Ranges rows;
   Filters filters;
 
   /// Rows that tie come in order of position.
   std::vector<SortKey> order;
+
+  uint64_t skipped = 0;  ///< How many of the first rows to leave out.
 
   // The rest are hints, which change only the speed.
 
@@ -33,6 +36,7 @@ struct Query {
   bool reads_every_row = false;
   bool is_repeated = false;  ///< Whether this is the inner loop of something.
 
+  bool is_counted = true;  ///< Whether it shows in the table's statistics.
   /// If set, the query's scans add their effort to it.
   std::shared_ptr<Counter> effort;
 };

@@ -13,32 +13,37 @@ namespace pq {
 /// they can share within a memory budget. Not thread-safe.
 class TableAccess {
  public:
-  TableAccess(std::shared_ptr<const Table> table, size_t memory, const Interrupt& interrupt)
+  /// `interrupt` must outlive this.
+  TableAccess(std::shared_ptr<const Table> table, std::shared_ptr<MemoryBudget> budget,
+              const Interrupt& interrupt)
       : table_(std::move(table)),
-        budget_(memory),
-        cache_(*table_, budget_, interrupt),
-        lookup_(table_, cache_, budget_) {}
+        budget_(std::move(budget)),
+        interrupt_(interrupt),
+        cache_(*table_, *budget_, interrupt),
+        lookup_(table_, cache_, *budget_) {}
 
   const Table& table() const { return *table_; }
-
   /// Holds the values of whichever columns a batch lacks.
   BlockCache& cache() { return cache_; }
+  /// Closes the files that were kept open, which a table must do between statements.
+  void release_files();
 
-  /// Drops the query's first `count` rows if it can tell which they are without reading any, and
-  /// returns how many are left to skip.
-  uint64_t skip_by_position(Query& query, uint64_t count) const;
-
-  /// Reads what the query probably will, so as to throw now any error that it would meet.
-  void rehearse(Query query, const Interrupt& interrupt);
-
-  /// This object and `interrupt` must outlive the source.
-  std::unique_ptr<BatchSource> open(Query query, const Interrupt& interrupt);
+  struct Opened {
+    std::unique_ptr<BatchSource> source;  ///< This object must outlive it.
+    uint64_t unskipped = 0;               ///< How many of its first rows are still to be left out.
+  };
+  Opened open(Query query);
 
  private:
+  uint64_t skip_by_position(Query& query) const;
+  std::unique_ptr<BatchSource> open_source(Query query);
+
   std::shared_ptr<const Table> table_;
-  MemoryBudget budget_;
+  std::shared_ptr<MemoryBudget> budget_;
+  const Interrupt& interrupt_;
   BlockCache cache_;
   Lookup lookup_;
+  std::shared_ptr<const File> lone_file_;
 };
 
 }  // namespace pq

@@ -17,8 +17,10 @@ class WindowScan final : public BatchSource {
              const Interrupt& interrupt)
       : table_(std::move(table)),
         request_(std::move(request)),
-        unseen_(offset),
-        interrupt_(interrupt) {}
+        rows_to_pass_(offset),
+        interrupt_(interrupt) {
+    if (offset != 0) request_.rows = request_.rows.subtract(table_->deleted());
+  }
 
   bool next(Batch& batch) override;
   void want(size_t column) override;
@@ -29,7 +31,10 @@ class WindowScan final : public BatchSource {
 
   std::shared_ptr<const Table> table_;
   ScanRequest request_;  // For the rows that no scan has taken yet.
-  uint64_t unseen_;
+  uint64_t rows_to_pass_;
+  // How far the rows that were passed over reach. They are still in the request.
+  size_t next_range_ = 0;
+  uint64_t next_position_ = 0;
   size_t group_ = SIZE_MAX;
   const Interrupt& interrupt_;
   std::optional<Scan> scan_;

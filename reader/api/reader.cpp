@@ -1,5 +1,6 @@
 #include "reader/access/cache/block_cache.h"
 #include "reader/api/boundary.h"
+#include "reader/base/limits.h"
 #include "reader/base/text.h"
 #include "reader/dataset/dataset.h"
 #include "reader/scan/scan.h"
@@ -114,19 +115,21 @@ Reader::Reader(const std::string& path) {
   options.paths = {path};
   auto state = std::make_shared<State>();
   state->table = with_public_errors(
-      [&] { return pq::Dataset(std::move(options), std::make_shared<pq::Context>()).table(); });
+      [&] { return pq::open_whole_table(std::move(options), std::make_shared<pq::Context>()); });
   for (const pq::TableColumn& column : state->table->columns()) {
     if (!column.is_hidden())
       state->columns.push_back({column.name, std::string(declared_type(column.type))});
   }
-  for (const pq::TableFile& file : state->table->files()) {
-    state->row_group_count += file.file->footer().row_group_count();
+  for (const pq::TableFile* file : state->table->files()) {
+    state->row_group_count += file->file->footer().row_group_count();
   }
   state_ = std::move(state);
 }
 
 const std::vector<Column>& Reader::columns() const { return state_->columns; }
-uint64_t Reader::row_count() const { return state_->table->rows(); }
+uint64_t Reader::row_count() const {
+  return state_->table->rows() - state_->table->deleted().count();
+}
 uint64_t Reader::row_group_count() const { return state_->row_group_count; }
 
 RowCursor Reader::rows(const std::vector<RowGroupInterval>& intervals) const {
@@ -139,7 +142,7 @@ RowCursor Reader::rows(const std::vector<RowGroupInterval>& intervals) const {
   const pq::Ranges chosen = pq::Ranges::merged(std::move(ranges));
   pq::Ranges positions;
   for (const pq::RowGroup& group : state_->table->groups()) {
-    if (chosen.contains(group.number)) positions.add(group.rows);
+    if (chosen.contains(state_->table->number_of(group))) positions.add(group.rows);
   }
   return RowCursor(
       std::make_unique<RowCursor::State>(state_->table, columns().size(), std::move(positions)));

@@ -40,14 +40,16 @@ Ranges Ranges::intersect(const Ranges& other) const {
 Ranges Ranges::intersect(Range window) const { return Ranges(window).intersect(*this); }
 
 Ranges Ranges::subtract(const Ranges& other) const {
-  Ranges gaps;
-  uint64_t start = 0;
-  for (const Range& range : other) {
-    gaps.add({start, range.begin});
-    start = range.end;
+  Ranges out;
+  for (Range left : ranges_) {
+    for (auto it = other.first_ending_after(left.begin); it != other.end() && it->begin < left.end;
+         ++it) {
+      out.add({left.begin, it->begin});
+      left.begin = it->end;
+    }
+    out.add(left);
   }
-  gaps.add({start, UINT64_MAX});
-  return intersect(gaps);
+  return out;
 }
 
 Ranges Ranges::drop(uint64_t count) const {

@@ -5,7 +5,11 @@ namespace pq {
 void LeafColumnReader::read(const Selection& rows, Vector& out) {
   for (Selection left = rows; left.count != 0;) {
     left = left.without_first(reader_.read_some(left, stored_));
-    append_converted(out);
+    if (form_ == ValueForm::stored) {
+      out.append(stored_);
+    } else {
+      append_converted(out);
+    }
   }
 }
 

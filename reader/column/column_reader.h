@@ -5,6 +5,9 @@
 
 namespace pq {
 
+/// SQL values, or the stored form that `LeafType` describes.
+enum class ValueForm : uint8_t { sql, stored };
+
 /// Produces one column of one row group as SQL values, front to back. Not thread-safe.
 class ColumnReader {
  public:
@@ -24,8 +27,8 @@ class ColumnReader {
 /// Reads a leaf with one value for each row. `chunk` and `mapping` must outlive it.
 class LeafColumnReader final : public ColumnReader {
  public:
-  LeafColumnReader(const Chunk& chunk, const Mapping& mapping)
-      : chunk_(chunk), mapping_(mapping), reader_(chunk) {}
+  LeafColumnReader(const Chunk& chunk, const Mapping& mapping, ValueForm form)
+      : chunk_(chunk), mapping_(mapping), form_(form), reader_(chunk) {}
 
   void read(const Selection& rows, Vector& out) override;
   size_t held_bytes() const override { return reader_.held_bytes(); }
@@ -35,6 +38,7 @@ class LeafColumnReader final : public ColumnReader {
 
   const Chunk& chunk_;
   const Mapping& mapping_;
+  ValueForm form_;
   FlatReader reader_;
   Vector stored_;
   std::shared_ptr<const Vector> sql_dictionary_;

@@ -15,6 +15,9 @@ struct BaseFolder {
   bool operator==(const BaseFolder&) const = default;
 };
 
+/// For each path of a table, the folders to try it against, in order.
+using PathBases = std::vector<std::vector<BaseFolder>>;
+
 /// The current folder, and then the folder of a database unless that is empty.
 inline std::vector<BaseFolder> usual_bases(const std::string& database_folder = "") {
   std::vector<BaseFolder> bases = {{.location = current_folder(), .shown = ""}};

@@ -12,8 +12,8 @@ using Origin = ColumnSource::Origin;
 
 void summarize_types(const Table& table, size_t column, ColumnSummary& summary) {
   std::vector<std::string> types;
-  for (const TableFile& file : table.files()) {
-    const ColumnSource& source = file.sources[column];
+  for (const TableFile* file : table.files()) {
+    const ColumnSource& source = file->sources[column];
     if (source.origin == Origin::constant) {
       summary.nullable = summary.nullable || source.constant.view().is_null();
     } else {
@@ -33,7 +33,7 @@ void summarize_types(const Table& table, size_t column, ColumnSummary& summary) 
 void summarize_chunks(const Table& table, size_t column, ColumnSummary& summary) {
   for (const RowGroup& group : table.groups()) {
     const ColumnSource& source = table.source(group, column);
-    const ParquetFile& file = *table.files()[group.file].file;
+    const ParquetFile& file = table.file_of(group);
     std::optional<int64_t> nulls;
     for (size_t leaf = 0; source.field != nullptr && leaf < source.field->leaf_count; ++leaf) {
       const ColumnChunk chunk = file.footer().chunk(group.index, source.field->first_leaf + leaf);

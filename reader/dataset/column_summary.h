@@ -19,6 +19,7 @@ struct ColumnSummary {
   uint64_t bytes = 0;
 };
 
+/// The table must hold every file.
 ColumnSummary summarize_column(const Table& table, size_t column);
 
 /// The chunk's recorded size, which cannot be more than the file's.

@@ -133,10 +133,10 @@ void bind_partitions(const DatasetFile& file, std::span<const TableColumn> colum
       value = Value::text(*partition.value);
     } else if (partition.value) {
       const std::optional<int64_t> number = partition_integer(*partition.value);
-      if (!number) {
-        does_not_fit(file,
-                     concat("partition ", quote(partition.key), " is ", quote(*partition.value),
-                            ", which does not fit the declared INTEGER"));
+      if (!number || columns[*index].type != SqlType::integer) {
+        does_not_fit(file, concat("partition ", quote(partition.key), " is ",
+                                  quote(*partition.value), ", which does not fit the declared ",
+                                  declared_type(columns[*index].type)));
       }
       value = Value::integer(*number);
     }
@@ -186,11 +186,33 @@ std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOpt
     }
   }
   if (!options.columns.empty()) columns = choose(columns, finder, options.columns);
+  add_hidden_columns(columns);
+  return columns;
+}
+
+std::vector<TableColumn> settle_columns(std::vector<TableColumn> found,
+                                        std::span<const TableColumn> declared) {
+  if (declared.empty()) return found;
+  ColumnFinder finder;
+  for (size_t i = 0; i < found.size(); ++i) finder.add(found[i].name, i);
+  std::vector<TableColumn> columns;
+  for (const TableColumn& wanted : declared) {
+    if (wanted.is_hidden()) continue;
+    const std::optional<size_t> index = finder.find(wanted.name, found, columns.size());
+    const bool is_found = index && !found[*index].is_hidden();
+    TableColumn& column = columns.emplace_back(is_found ? found[*index] : wanted);
+    column.name = wanted.name;
+    column.type = wanted.type;
+  }
+  add_hidden_columns(columns);
+  return columns;
+}
+
+void add_hidden_columns(std::vector<TableColumn>& columns) {
   UniqueNames names;
   for (const TableColumn& column : columns) names.take(column.name);
   columns.push_back({names.take("_file"), SqlType::text, Role::file_path});
   columns.push_back({names.take("_row_group"), SqlType::integer, Role::row_group_number});
-  return columns;
 }
 
 std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const DatasetFiles& files,
@@ -200,8 +222,9 @@ std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const 
   std::vector<TableFile> out;
   out.reserve(files.size());
   for (const auto& file : files) {
-    TableFile& bound =
-        out.emplace_back(TableFile{file->file, std::vector<ColumnSource>(columns.size())});
+    TableFile& bound = out.emplace_back();
+    bound.file = file->file;
+    bound.sources.resize(columns.size());
     bind_stored(*file, columns, finder, options, bound);
     bind_partitions(*file, columns, finder, bound);
     bound.sources[columns.size() - 2].constant = OwnedValue(Value::text(file->file->entry().path));

@@ -10,7 +10,7 @@
 
 #include "reader/dataset/partitions.h"
 #include "reader/dataset/table_options.h"
-#include "reader/scan/table.h"
+#include "reader/scan/snapshot.h"
 
 namespace pq {
 
@@ -33,6 +33,14 @@ using DatasetFiles = std::vector<std::shared_ptr<const DatasetFile>>;
 
 /// The union of the files' columns, then their partitions, then the hidden columns.
 std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOptions& options);
+
+/// Adds `_file` and `_row_group`, under names that are not taken.
+void add_hidden_columns(std::vector<TableColumn>& columns);
+
+/// The columns of a table that was `declared` before it could look at the files, which offer
+/// `found`: the declared names and types, with the hidden columns added. `found` if none were.
+std::vector<TableColumn> settle_columns(std::vector<TableColumn> found,
+                                        std::span<const TableColumn> declared);
 
 /// Finds the declared columns in each file. Throws if a file does not fit them.
 std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const DatasetFiles& files,

@@ -1,60 +1,52 @@
 #include "reader/dataset/dataset.h"
 
-#include <algorithm>
-
-#include "reader/base/parallel.h"
+#include "reader/dataset/folder_source.h"
 
 namespace pq {
-namespace {
-
-// Reading this many footers takes about as long as starting a thread.
-constexpr size_t footers_per_thread = 16;
-
-}  // namespace
 
 Dataset::Dataset(TableOptions options, std::shared_ptr<const Context> context,
                  std::shared_ptr<ScanStats> stats)
     : options_(std::move(options)),
       context_(std::move(context)),
-      settings_{options_.use_statistics, options_.mapping.binary_as_text,
-                context_->threads(options_.threads)},
-      stats_(std::move(stats)) {
-  for (const std::string& path : options_.paths)
-    paths_.emplace_back(path, usual_bases(options_.fallback_folder));
-  refresh();
-}
-
-std::shared_ptr<const DatasetFile> Dataset::already_open(const FileEntry& entry) const {
-  const auto found = std::partition_point(listed_.begin(), listed_.end(), [&](const ListedFile& f) {
-    return f.entry.path < entry.path;
-  });
-  if (found == listed_.end() || found->entry != entry) return nullptr;
-  return files_[static_cast<size_t>(found - listed_.begin())];
-}
-
-void Dataset::refresh() {
-  std::vector<ListedFile> listed = list_files(
-      paths_, *context_, [this](const FileEntry& entry) { return already_open(entry) != nullptr; });
-  if (listed == listed_) return;
-
-  DatasetFiles files(listed.size());
-  std::vector<size_t> unread;
-  for (size_t i = 0; i < listed.size(); ++i) {
-    files[i] = already_open(listed[i].entry);
-    if (!files[i]) unread.push_back(i);
+      settings_{.row_groups = options_.row_groups,
+                .use_statistics = options_.use_statistics,
+                .binary_as_text = options_.mapping.binary_as_text,
+                .threads = context_->threads(options_.threads),
+                .stats = std::move(stats)} {
+  options_.bases.resize(options_.paths.size(), usual_bases());
+  for (size_t i = 0; i < options_.paths.size(); ++i) {
+    paths_.emplace_back(options_.paths[i], options_.bases[i]);
   }
-  const Threads threads = settings_.threads.at_most(unread.size() / footers_per_thread);
-  parallel_for(unread.size(), threads, context_->interrupt(), [&](size_t next) {
-    const ListedFile& file = listed[unread[next]];
-    files[unread[next]] =
-        std::make_shared<DatasetFile>(ParquetFile::open(file.entry), file.folders, options_);
-  });
+}
 
-  if (columns_.empty()) columns_ = merge_columns(files, options_);
-  table_ = std::make_shared<Table>(columns_, bind_columns(columns_, files, options_),
-                                   options_.row_groups, settings_, stats_);
-  listed_ = std::move(listed);
-  files_ = std::move(files);
+PathBases Dataset::bases() const {
+  PathBases all;
+  for (const PathResolver& path : paths_) all.push_back(path.bases());
+  return all;
+}
+
+void Dataset::declare(std::vector<TableColumn> columns) {
+  declared_ = std::move(columns);
+  source_.reset();
+  table_.reset();
+}
+
+std::unique_ptr<SnapshotSource> Dataset::choose_source() {
+  return std::make_unique<FolderSource>(paths_, options_, *context_);
+}
+
+const std::shared_ptr<LazyTable>& Dataset::refresh() {
+  if (!source_) source_ = choose_source();
+  std::shared_ptr<const Snapshot> snapshot = source_->look(declared_);
+  if (!table_ || &table_->snapshot() != snapshot.get()) {
+    table_ = std::make_shared<LazyTable>(std::move(snapshot), settings_);
+  }
+  return table_;
+}
+
+std::shared_ptr<const Table> open_whole_table(TableOptions options,
+                                              const std::shared_ptr<const Context>& context) {
+  return Dataset(std::move(options), context).refresh()->whole(context->interrupt());
 }
 
 }  // namespace pq

@@ -3,9 +3,10 @@
 #include <memory>
 #include <vector>
 
-#include "reader/dataset/columns.h"
-#include "reader/dataset/listing.h"
+#include "reader/dataset/path_resolver.h"
+#include "reader/dataset/snapshot_source.h"
 #include "reader/dataset/table_options.h"
+#include "reader/scan/lazy_table.h"
 
 namespace pq {
 
@@ -13,32 +14,40 @@ namespace pq {
 /// Not thread-safe.
 class Dataset {
  public:
-  /// Finds the files, reads their footers, and decides the columns.
+  /// Reads nothing until `refresh`.
   Dataset(TableOptions options, std::shared_ptr<const Context> context,
           std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>());
+  Dataset(const Dataset&) = delete;
+  Dataset& operator=(const Dataset&) = delete;
+  ~Dataset() = default;
 
   const TableOptions& options() const { return options_; }
-  const std::vector<TableColumn>& columns() const { return columns_; }
+  /// For each path, as `TableOptions::bases`. A path that has been found has only one.
+  PathBases bases() const;
 
-  /// The files as they were at the last successful look.
-  const std::shared_ptr<const Table>& table() const { return table_; }
+  /// Gives the table these names and types, whatever its files have. It forgets the last look.
+  void declare(std::vector<TableColumn> columns);
 
-  /// Looks again. `table()` changes only if the files did, and only new footers are read.
-  void refresh();
+  /// Looks at the files. The result is the same object for as long as they do not change. The first
+  /// look that succeeds decides the columns, unless they were declared.
+  const std::shared_ptr<LazyTable>& refresh();
+  /// The result of the last `refresh` that succeeded, or null.
+  const std::shared_ptr<LazyTable>& last_seen() const { return table_; }
 
  private:
-  std::shared_ptr<const DatasetFile> already_open(const FileEntry& entry) const;
+  std::unique_ptr<SnapshotSource> choose_source();
 
   TableOptions options_;
   std::shared_ptr<const Context> context_;
   ScanSettings settings_;
   std::vector<PathResolver> paths_;
-  std::shared_ptr<ScanStats> stats_;
-  std::vector<TableColumn> columns_;
-
-  std::vector<ListedFile> listed_;
-  DatasetFiles files_;  // As `listed_`.
-  std::shared_ptr<const Table> table_;
+  std::vector<TableColumn> declared_;
+  std::unique_ptr<SnapshotSource> source_;
+  std::shared_ptr<LazyTable> table_;
 };
+
+/// The files as they are now, with every footer read.
+std::shared_ptr<const Table> open_whole_table(TableOptions options,
+                                              const std::shared_ptr<const Context>& context);
 
 }  // namespace pq

@@ -2,6 +2,7 @@ reader_sources += files(
   'column_summary.cpp',
   'columns.cpp',
   'dataset.cpp',
+  'folder_source.cpp',
   'glob.cpp',
   'listing.cpp',
   'partitions.cpp',

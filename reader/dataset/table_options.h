@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "reader/base/limits.h"
 #include "reader/base/ranges.h"
+#include "reader/dataset/base_folder.h"
 #include "reader/types/mapping.h"
 
 namespace pq {
@@ -13,7 +13,7 @@ namespace pq {
 /// What a table is made of, and how it is read. docs/sql.md explains each.
 struct TableOptions {
   std::vector<std::string> paths;
-  std::string fallback_folder;  ///< For relative paths that the current folder lacks.
+  PathBases bases;  ///< The current folder for each path that this leaves out.
 
   Ranges row_groups = Ranges::all();
   std::vector<std::string> columns;  ///< Empty for all.
@@ -22,7 +22,7 @@ struct TableOptions {
   bool hive = true;
   bool use_statistics = true;
   std::optional<size_t> threads;
-  size_t memory = 512 * mib;
+  std::optional<size_t> memory;
 };
 
 }  // namespace pq

@@ -15,7 +15,7 @@ struct Batch {
   uint64_t first_position = 0;
   Vector positions;
 
-  /// If set, the positions are unknown until `BatchSource::locate` is called.
+  /// If set, the positions are unknown until `BatchSource::find_positions` is called.
   bool lacks_positions = false;
 
   /// By column of the table; may be shorter. A column that was not read is empty.
@@ -64,7 +64,7 @@ class BatchSource {
   virtual void want(size_t /*column*/) {}
 
   /// After a batch that lacks positions, goes back to its row `row`. Later batches have them.
-  virtual void locate(size_t /*row*/) {}
+  virtual void find_positions(size_t /*row*/) {}
 };
 
 }  // namespace pq

@@ -33,7 +33,7 @@ std::span<const std::unique_ptr<Chunk>> GroupColumns::chunks(size_t column) {
   const std::lock_guard lock(mutex_);
   std::vector<std::unique_ptr<Chunk>>& opened = chunks_[column];
   const Field& field = *source(column).field;
-  const auto leaves = table_.files()[group_.file].file->schema().leaves();
+  const auto leaves = table_.file_of(group_).schema().leaves();
   while (opened.size() < field.leaf_count) {
     const Field& leaf = *leaves[field.first_leaf + opened.size()];
     opened.push_back(std::make_unique<Chunk>(table_.chunk_source(group_, leaf)));
@@ -50,13 +50,13 @@ void GroupColumns::expect_only_rows_before(uint64_t end) {
   }
 }
 
-std::unique_ptr<ColumnReader> GroupColumns::open(size_t column) {
+std::unique_ptr<ColumnReader> GroupColumns::open(size_t column, ValueForm form) {
   if (const std::optional<Value> value = table_.constant(group_, column)) {
     return std::make_unique<ConstantReader>(*value);
   }
   const ColumnSource& from = source(column);
   if (from.origin == ColumnSource::Origin::leaf) {
-    return std::make_unique<LeafColumnReader>(*chunks(column)[0], from.mapping);
+    return std::make_unique<LeafColumnReader>(*chunks(column)[0], from.mapping, form);
   }
   return std::make_unique<JsonColumnReader>(*from.field, chunks(column),
                                             table_.settings().binary_as_text);
@@ -72,7 +72,7 @@ size_t GroupColumns::dictionary_bytes() {
 }
 
 void GroupColumns::verify_row_count() {
-  const ParquetFile& file = *table_.files()[group_.file].file;
+  const ParquetFile& file = table_.file_of(group_);
   // More than one row for each bit takes very long runs, which are possible but rare.
   if (file.footer().total_rows() / 8 <= file.entry().size) return;
   if (file.schema().leaves().empty()) {
@@ -96,7 +96,7 @@ void GroupColumns::verify_row_count() {
 }
 
 std::string GroupColumns::place(size_t column) const {
-  return concat(quote(table_.files()[group_.file].file->entry().path), ", column ",
+  return concat(quote(table_.file_of(group_).entry().path), ", column ",
                 quote(table_.columns()[column].name), ", row group ", group_.index);
 }
 

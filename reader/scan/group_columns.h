@@ -23,7 +23,7 @@ class GroupColumns {
   std::span<const std::unique_ptr<Chunk>> chunks(size_t column);
 
   /// The reader must not outlive this object.
-  std::unique_ptr<ColumnReader> open(size_t column);
+  std::unique_ptr<ColumnReader> open(size_t column, ValueForm form = ValueForm::sql);
 
   /// As `Chunk`'s, for every chunk.
   void expect_only_rows_before(uint64_t end);

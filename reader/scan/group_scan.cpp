@@ -1,6 +1,18 @@
 #include "reader/scan/group_scan.h"
 
 namespace pq {
+namespace {
+
+// The positions that lie in the group, counted from its start.
+Ranges within(const RowGroup& group, const Ranges& positions) {
+  Ranges rows;
+  for (const Range& range : positions.intersect(group.rows)) {
+    rows.add({range.begin - group.rows.begin, range.end - group.rows.begin});
+  }
+  return rows;
+}
+
+}  // namespace
 
 const Ranges& GroupScan::rows() {
   const std::lock_guard lock(mutex_);
@@ -36,13 +48,10 @@ Ranges GroupScan::prune() {
   }
   if (filters_.empty()) columns_.verify_row_count();
   if (!filters_.empty() || plan_->wanted_count() != 0) {
-    pinned_file_ = table.files()[group.file].file->pin();
+    pinned_file_ = table.file_of(group).pin();
   }
 
-  Ranges rows;
-  for (const Range& range : request.rows.intersect(group.rows)) {
-    rows.add({range.begin - group.rows.begin, range.end - group.rows.begin});
-  }
+  Ranges rows = within(group, request.rows);
   const auto narrow_by = [&](GroupFilter::Stage stage) {
     for (GroupFilter& filter : filters_) {
       if (!rows.empty() && table.settings().use_statistics) rows = filter.prune(stage, rows);
@@ -50,6 +59,7 @@ Ranges GroupScan::prune() {
   };
   narrow_by(GroupFilter::Stage::bloom_filter);
   narrow_by(GroupFilter::Stage::page_statistics);
+  if (!request.includes_deleted_rows) rows = rows.subtract(within(group, table.deleted()));
   if (!rows.empty()) columns_.expect_only_rows_before(expected_end(rows));
   narrow_by(GroupFilter::Stage::dictionary);
   return rows;
@@ -64,25 +74,25 @@ uint64_t GroupScan::expected_end(const Ranges& rows) const {
   return std::min(end, rows[0].begin + std::min(*request.limit, end) * 16 + least_rows);
 }
 
-std::unique_ptr<Lane> GroupScan::take_lane(uint64_t row) {
+std::unique_ptr<GroupReaders> GroupScan::take_readers(uint64_t row) {
   const std::lock_guard lock(mutex_);
-  for (size_t i = idle_lanes_.size(); i-- > 0;) {
-    if (idle_lanes_[i]->next_row > row) continue;
-    std::unique_ptr<Lane> lane = std::move(idle_lanes_[i]);
-    idle_lanes_.erase(idle_lanes_.begin() + static_cast<std::ptrdiff_t>(i));
-    return lane;
+  for (size_t i = idle_readers_.size(); i-- > 0;) {
+    if (idle_readers_[i]->next_row > row) continue;
+    std::unique_ptr<GroupReaders> readers = std::move(idle_readers_[i]);
+    idle_readers_.erase(idle_readers_.begin() + static_cast<std::ptrdiff_t>(i));
+    return readers;
   }
-  auto lane = std::make_unique<Lane>();
+  auto readers = std::make_unique<GroupReaders>();
   for (GroupFilter& filter : filters_) {
     columns_.in_column(filter.column(),
-                       [&] { lane->filters.push_back(std::make_unique<FilterReader>(filter)); });
+                       [&] { readers->filters.push_back(std::make_unique<FilterReader>(filter)); });
   }
-  return lane;
+  return readers;
 }
 
-void GroupScan::give_back(std::unique_ptr<Lane> lane) {
+void GroupScan::give_back(std::unique_ptr<GroupReaders> readers) {
   const std::lock_guard lock(mutex_);
-  idle_lanes_.push_back(std::move(lane));
+  idle_readers_.push_back(std::move(readers));
 }
 
 }  // namespace pq

@@ -12,7 +12,7 @@
 namespace pq {
 
 /// Readers of one row group, which move forward together. Not thread-safe.
-struct Lane {
+struct GroupReaders {
   struct Column {
     std::unique_ptr<ColumnReader> reader;
     bool failed = false;
@@ -35,10 +35,10 @@ class GroupScan {
   /// The requested rows, counted within the group, that pruning leaves. The first call prunes.
   const Ranges& rows();
 
-  /// A lane that has not passed `row`. Taking over one that a finished task gave back saves
+  /// Readers that have not passed `row`. Taking over those that a finished task gave back saves
   /// decoding a large page again from its start.
-  std::unique_ptr<Lane> take_lane(uint64_t row);
-  void give_back(std::unique_ptr<Lane> lane);
+  std::unique_ptr<GroupReaders> take_readers(uint64_t row);
+  void give_back(std::unique_ptr<GroupReaders> readers);
 
  private:
   Ranges prune();
@@ -51,7 +51,7 @@ class GroupScan {
   std::shared_ptr<const File> pinned_file_;
   std::optional<Ranges> rows_;
   std::list<GroupFilter> filters_;
-  std::vector<std::unique_ptr<Lane>> idle_lanes_;
+  std::vector<std::unique_ptr<GroupReaders>> idle_readers_;
 };
 
 }  // namespace pq

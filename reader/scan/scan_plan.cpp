@@ -48,6 +48,12 @@ void ScanPlan::want(size_t column) {
   wanted_count_.store(count + 1, std::memory_order_release);
 }
 
+ValueForm ScanPlan::form_of(size_t column) const {
+  const std::vector<size_t>& stored = request_.stored_columns;
+  return std::find(stored.begin(), stored.end(), column) != stored.end() ? ValueForm::stored
+                                                                         : ValueForm::sql;
+}
+
 void ScanPlan::note_batch(size_t rows, size_t bytes) {
   const size_t target = std::max(batch_bytes, wanted_count() * least_bytes_per_column);
   const size_t fitting = target * rows / std::max<size_t>(bytes, 1);

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <vector>
 
+#include "reader/column/column_reader.h"
 #include "reader/filter/matcher.h"
 #include "reader/scan/scan_request.h"
 
@@ -27,6 +28,8 @@ class ScanPlan {
   size_t wanted_count() const { return wanted_count_.load(std::memory_order_acquire); }
   size_t wanted(size_t index) const { return wanted_[index]; }
   bool is_required(size_t index) const { return index < request_.required_columns.size(); }
+
+  ValueForm form_of(size_t column) const;
 
   /// Batches start small, so that `LIMIT 10` is cheap, and grow to a size that suits the cache.
   size_t batch_rows() const { return batch_rows_.load(std::memory_order_relaxed); }

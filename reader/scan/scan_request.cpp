@@ -24,8 +24,9 @@ Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges
         Ranges matching;
         for (const Range& range : groups) {
           for (uint64_t g = range.begin; g < range.end; ++g) {
-            if (filter.predicate.matches(table.zones(filter.column)[g].lower))
-              matching.add({g, g + 1});
+            const Zone zone = table.zones(filter.column)[g];
+            const bool is_constant = compare(zone.lower, zone.upper) == 0;
+            if (!is_constant || filter.predicate.matches(zone.lower)) matching.add({g, g + 1});
           }
         }
         groups = std::move(matching);
@@ -57,7 +58,15 @@ void count_scan(const Table& table, const Ranges& rows) {
   const Ranges groups = table.groups_touching(rows);
   Ranges files;
   for (const Range& range : groups) {
-    files.add({table.groups()[range.begin].file, table.groups()[range.end - 1].file + 1});
+    const RowGroup& first = table.groups()[range.begin];
+    const RowGroup& last = table.groups()[range.end - 1];
+    if (table.holds_every_file()) {
+      files.add({first.file, last.file + 1});
+      continue;
+    }
+    for (const RowGroup& group : std::span(&first, range.size())) {
+      files.add({group.file, group.file + 1});
+    }
   }
   count_query(table, files.count(), groups.count());
 }

@@ -31,22 +31,20 @@ inline constexpr uint64_t index_row = 12;
 }  // namespace effort
 
 struct ScanRequest {
-  Ranges rows;  ///< Positions.
-  Filters filters;
-
+  Ranges rows = {};  ///< Positions.
+  Filters filters = {};
   /// Columns that every batch must hold.
-  std::vector<size_t> required_columns;
-
+  std::vector<size_t> required_columns = {};
   /// Columns that the consumer probably needs. A batch goes without one that cannot be read, so
   /// that the error is met only if the value is asked for.
-  std::vector<size_t> columns;
-
+  std::vector<size_t> columns = {};
+  /// Those of the above that come in their stored form, wherever their source is a leaf.
+  std::vector<size_t> stored_columns = {};
   /// False when these row groups were counted in the table's statistics already.
   bool counts_pruning = true;
-
+  bool includes_deleted_rows = false;
   /// If set, the scan adds its effort to it.
-  std::shared_ptr<Counter> effort;
-
+  std::shared_ptr<Counter> effort = nullptr;
   /// How many rows will probably be read. It changes only the speed.
   std::optional<uint64_t> limit = std::nullopt;
 };

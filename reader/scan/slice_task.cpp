@@ -36,7 +36,7 @@ void SliceTask::select_window(size_t width) {
 }
 
 size_t SliceTask::examine_window() {
-  auto& filters = lane_->filters;
+  auto& filters = readers_->filters;
   const bool is_free = filters.empty() && rows_.size() == 1;
   if (!is_free) offsets_.resize(window_rows);
   select_window(is_free ? slice_.size() : window_rows);
@@ -75,12 +75,12 @@ void SliceTask::append_columns(const Selection& rows, size_t column_count, Batch
   ScanPlan& plan = scan_->plan();
   GroupColumns& columns = scan_->columns();
   const auto append = [&](size_t i) {
-    Lane::Column& state = lane_->columns[i];
+    GroupReaders::Column& state = readers_->columns[i];
     if (state.failed) return;
     const size_t column = plan.wanted(i);
     try {
       columns.in_column(column, [&] {
-        if (!state.reader) state.reader = columns.open(column);
+        if (!state.reader) state.reader = columns.open(column, plan.form_of(column));
         state.reader->read(rows, batch.column(column));
       });
     } catch (const Error&) {
@@ -107,7 +107,7 @@ uint64_t SliceTask::opening_bytes(size_t column_count) const {
     const ColumnSource& source = table.source(group, scan_->plan().wanted(i));
     if (source.field == nullptr || source.field->leaf_count == 0) continue;
     const ColumnChunk chunk =
-        table.files()[group.file].file->footer().chunk(group.index, source.field->first_leaf);
+        table.file_of(group).footer().chunk(group.index, source.field->first_leaf);
     total += std::min(static_cast<uint64_t>(chunk.uncompressed_bytes), least_bytes_for_threads / 2);
   }
   return total;
@@ -115,13 +115,13 @@ uint64_t SliceTask::opening_bytes(size_t column_count) const {
 
 bool SliceTask::step(Batch& batch) {
   ScanPlan& plan = scan_->plan();
-  if (!lane_) {
+  if (!readers_) {
     rows_ = scan_->rows().intersect(slice_);
     if (rows_.empty()) return false;
-    lane_ = scan_->take_lane(rows_[0].begin);
+    readers_ = scan_->take_readers(rows_[0].begin);
   }
   const size_t column_count = plan.wanted_count();
-  lane_->columns.resize(column_count);
+  readers_->columns.resize(column_count);
   const size_t target = plan.batch_rows();
   size_t examined = 0;
   size_t cost = 0;
@@ -143,15 +143,15 @@ bool SliceTask::step(Batch& batch) {
   if (batch.rows != 0)
     plan.note_batch(batch.rows, batch.used_bytes() - batch.columns.size() * sizeof(Vector));
   if (matched_.count != 0 || has_unexamined_rows()) return true;
-  lane_->next_row = next_row_;
-  scan_->give_back(std::move(lane_));
+  readers_->next_row = next_row_;
+  scan_->give_back(std::move(readers_));
   return false;
 }
 
 size_t SliceTask::held_bytes() const {
   size_t total = scan_->columns().dictionary_bytes();
-  for (const auto& filter : lane_->filters) total += filter->held_bytes();
-  for (const Lane::Column& column : lane_->columns) {
+  for (const auto& filter : readers_->filters) total += filter->held_bytes();
+  for (const GroupReaders::Column& column : readers_->columns) {
     if (column.reader) total += column.reader->held_bytes();
   }
   return total;

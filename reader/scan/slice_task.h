@@ -14,6 +14,8 @@ class SliceTask final : public Task {
   /// `slice` counts rows within the group.
   SliceTask(std::shared_ptr<GroupScan> scan, Range slice) : scan_(std::move(scan)), slice_(slice) {}
 
+  const RowGroup& group() const { return scan_->columns().group(); }
+
   bool step(Batch& batch) override;
   size_t held_bytes() const override;
 
@@ -27,7 +29,7 @@ class SliceTask final : public Task {
 
   std::shared_ptr<GroupScan> scan_;
   Range slice_;
-  std::unique_ptr<Lane> lane_;
+  std::unique_ptr<GroupReaders> readers_;
 
   Ranges rows_;
   size_t next_range_ = 0;

@@ -6,51 +6,111 @@
 
 namespace pq {
 
+namespace {
+
 using Origin = ColumnSource::Origin;
 
-Table::Table(std::vector<TableColumn> columns, std::vector<TableFile> files,
-             const Ranges& row_groups, ScanSettings settings, std::shared_ptr<ScanStats> stats)
-    : columns_(std::move(columns)),
-      files_(std::move(files)),
-      settings_(settings),
-      stats_(std::move(stats)),
-      only_wide_integer_text_(columns_.size(), true),
-      zones_(columns_.size()) {
-  uint64_t number = 0;
-  uint64_t rowid = 1;
+Zone chunk_zone(const ChunkSource& chunk, const Mapping& mapping, Trust& trust) {
+  const ParquetFile& file = *chunk.file;
+  return located([&] { return file.place(*chunk.leaf, chunk.row_group); },
+                 [&] {
+                   return trust.chunk_zone(
+                       chunk, file.footer().chunk(chunk.row_group, chunk.leaf->first_leaf),
+                       mapping);
+                 });
+}
+
+// What holds of a file holds of each of its row groups.
+void narrow(Zone& unbounded, const Zone& of_file) {
+  const bool may_have_nulls = unbounded.may_have_nulls && of_file.may_have_nulls;
+  unbounded = of_file;
+  unbounded.may_have_nulls = may_have_nulls;
+}
+
+}  // namespace
+
+Table::Table(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings)
+    : Table(std::move(snapshot), std::move(settings), Detail::row_groups) {}
+
+Table Table::outline(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings) {
+  return {std::move(snapshot), std::move(settings), Detail::files};
+}
+
+Table::Table(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings, Detail detail)
+    : snapshot_(std::move(snapshot)),
+      settings_(std::move(settings)),
+      files_(snapshot_->files().size()),
+      only_wide_integer_text_(columns().size(), detail == Detail::row_groups),
+      zones_(columns().size()) {
+  unopened_.origin = Origin::unopened;
   for (uint32_t file = 0; file < files_.size(); ++file) {
-    const Footer& footer = files_[file].file->footer();
-    if (footer.total_rows() > max_rows - (rowid - 1)) {
-      fail(ErrorKind::limit, quote(files_[file].file->entry().path),
-           ": the table exceeds the limit of ", max_rows, " rows");
-    }
-    for (uint32_t index = 0; index < footer.row_group_count(); ++index, ++number) {
-      const uint64_t count = footer.rows(index);
-      if (count != 0 && row_groups.contains(number)) {
-        groups_.push_back({file, index, number, {rows(), rows() + count}, rowid});
-      }
-      rowid += count;
-    }
-    for (size_t column = 0; column < columns_.size(); ++column) {
-      const ColumnSource& source = files_[file].sources[column];
-      const Kind kind = source.origin == Origin::leaf   ? source.mapping.sql_kind()
-                        : source.origin == Origin::json ? Kind::text
-                                                        : source.constant.view().kind;
-      if (kind == Kind::text) only_wide_integer_text_[column] = false;
+    if (detail == Detail::files) {
+      add_outline_of(file);
+    } else if (snapshot_->files()[file]->is_open()) {
+      add_groups_of(file);
     }
   }
 }
 
+void Table::add_outline_of(uint32_t file) {
+  constexpr uint64_t guessed_rows = 100'000;
+  const uint64_t count = snapshot_->files()[file]->rows().value_or(guessed_rows);
+  if (count == 0) return;
+  groups_.push_back({.file = file,
+                     .index = 0,
+                     .rows = {rows(), rows() + count},
+                     .first_rowid = snapshot_->rowids(file).begin});
+}
+
+void Table::add_groups_of(uint32_t file) {
+  const TableFile& opened = snapshot_->files()[file]->opened();
+  files_[file] = &opened;
+  ++held_files_;
+  const Footer& footer = opened.file->footer();
+  const bool takes_all = settings_.row_groups.count() == UINT64_MAX;
+  Range in_file;
+  for (uint32_t index = 0; index < footer.row_group_count(); ++index) {
+    in_file = {in_file.end, in_file.end + footer.rows(index)};
+    const RowGroup group = {.file = file,
+                            .index = index,
+                            .rows = {rows(), rows() + in_file.size()},
+                            .first_rowid = snapshot_->rowids(file).begin + in_file.begin};
+    if (in_file.size() == 0 || !(takes_all || settings_.row_groups.contains(number_of(group)))) {
+      continue;
+    }
+    groups_.push_back(group);
+    if (opened.deleted.empty()) continue;
+    const uint64_t shift = group.rows.begin - in_file.begin;
+    for (const Range& range : opened.deleted.intersect(in_file)) {
+      deleted_.add({range.begin + shift, range.end + shift});
+    }
+  }
+  for (size_t column = 0; column < columns().size(); ++column) {
+    const ColumnSource& source = opened.sources[column];
+    const Kind kind = source.origin == Origin::leaf   ? source.mapping.sql_kind()
+                      : source.origin == Origin::json ? Kind::text
+                                                      : source.constant.view().kind;
+    if (kind == Kind::text) only_wide_integer_text_[column] = false;
+  }
+}
+
+uint64_t Table::number_of(const RowGroup& group) const {
+  return snapshot_->row_groups_before(group.file) + group.index;
+}
+
 ChunkSource Table::chunk_source(const RowGroup& group, const Field& leaf) const {
-  return {files_[group.file].file.get(), group.index, &leaf, stats_.get(),
-          settings_.use_statistics};
+  return {.file = &file_of(group),
+          .row_group = group.index,
+          .leaf = &leaf,
+          .stats = &stats(),
+          .use_page_index = settings_.use_statistics};
 }
 
 std::optional<Value> Table::constant(const RowGroup& group, size_t column) const {
   const ColumnSource& from = source(group, column);
   if (from.origin == Origin::constant) return from.constant.view();
   if (from.origin != Origin::row_group_number) return std::nullopt;
-  return Value::integer(static_cast<int64_t>(group.number));
+  return Value::integer(static_cast<int64_t>(number_of(group)));
 }
 
 size_t Table::group_of(uint64_t position) const {
@@ -71,6 +131,14 @@ uint64_t Table::position_from_rowid(uint64_t rowid) const {
   });
   if (group == groups_.end()) return rows();
   return group->rows.begin + (std::max(rowid, group->first_rowid) - group->first_rowid);
+}
+
+Ranges Table::positions_of(const Ranges& rowids) const {
+  Ranges positions;
+  for (const Range& range : rowids) {
+    positions.add({position_from_rowid(range.begin), position_from_rowid(range.end)});
+  }
+  return positions;
 }
 
 Ranges Table::groups_touching(const Ranges& positions) const {
@@ -94,21 +162,24 @@ const ZoneMap& Table::zones(size_t column) const {
   if (zones_[column]) return *zones_[column];
   auto zones = std::make_unique<ZoneMap>();
   Trust trust;
+  ZoneText text;
+  const TableColumn::Role role = columns()[column].role;
   for (const RowGroup& group : groups_) {
     const ColumnSource& from = source(group, column);
+    const SnapshotFile& file = *snapshot_->files()[group.file];
+    Zone zone;
     if (const std::optional<Value> value = constant(group, column)) {
-      zones->add(Zone::of_constant(*value));
-    } else if (from.origin == Origin::leaf && settings_.use_statistics) {
-      const ChunkSource chunk = chunk_source(group, *from.field);
-      located([&] { return chunk.file->place(*from.field, group.index); },
-              [&] {
-                const ColumnChunk metadata =
-                    chunk.file->footer().chunk(group.index, from.field->first_leaf);
-                zones->add(trust.chunk_zone(chunk, metadata, from.mapping));
-              });
-    } else {
-      zones->add({});
+      zone = Zone::of_constant(*value);
+    } else if (role == TableColumn::Role::file_path) {
+      zone = Zone::of_constant(Value::text(file.path()));
+    } else if (role == TableColumn::Role::partition ||
+               (role == TableColumn::Role::stored && settings_.use_statistics)) {
+      if (from.origin == Origin::leaf) {
+        zone = chunk_zone(chunk_source(group, *from.field), from.mapping, trust);
+      }
+      if (zone.may_have_values && !zone.has_bounds()) narrow(zone, file.zone(column, text));
     }
+    zones->add(zone);
   }
   zones->finish();
   zones_[column] = std::move(zones);

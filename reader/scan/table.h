@@ -1,89 +1,68 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "reader/base/parallel.h"
-#include "reader/base/ranges.h"
 #include "reader/base/scan_stats.h"
 #include "reader/column/page_directory.h"
-#include "reader/filter/zone_map.h"
-#include "reader/types/mapping.h"
+#include "reader/scan/snapshot.h"
 
 namespace pq {
 
-struct TableColumn {
-  enum class Role : uint8_t { stored, partition, file_path, row_group_number };
-
-  std::string name;
-  SqlType type = SqlType::null;
-  Role role = Role::stored;
-
-  bool is_hidden() const { return role == Role::file_path || role == Role::row_group_number; }
-};
-
-/// Where one file's values of a column come from.
-struct ColumnSource {
-  enum class Origin : uint8_t { constant, row_group_number, leaf, json };
-
-  Origin origin = Origin::constant;
-  const Field* field = nullptr;  ///< Of `leaf` and `json`.
-  Mapping mapping;               ///< Of `leaf`.
-  OwnedValue constant;
-};
-
-struct TableFile {
-  std::shared_ptr<const ParquetFile> file;
-  std::vector<ColumnSource> sources;  ///< For each column of the table.
-};
-
 struct RowGroup {
-  uint32_t file = 0;
-  uint32_t index = 0;   ///< Within the file.
-  uint64_t number = 0;  ///< Counted through all files.
-  Range rows;           ///< Positions in the table.
+  uint32_t file = 0;   ///< Among the snapshot's.
+  uint32_t index = 0;  ///< Within the file.
+  Range rows;          ///< Positions in the table.
   uint64_t first_rowid = 0;
 };
 
 struct ScanSettings {
+  Ranges row_groups = Ranges::all();  ///< Those to read, by their number through all files.
   bool use_statistics = true;
   bool binary_as_text = false;
   Threads threads;
+  std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>();
 };
 
-/// One version of some files, as a table.
+/// The row groups of a snapshot's open files, as scans see them.
 ///
 /// It holds only the row groups that are selected and not empty. A row's *position* counts from 0
-/// through those; its rowid counts from 1 through all row groups. Immutable but for `zones`.
+/// through those, deleted rows included. Its rowid is the snapshot's, and so is the same whichever
+/// files are open. Immutable but for `zones`.
 class Table {
  public:
-  /// `row_groups` selects by number.
-  Table(std::vector<TableColumn> columns, std::vector<TableFile> files, const Ranges& row_groups,
-        ScanSettings settings, std::shared_ptr<ScanStats> stats);
+  /// Holds the files that are open now.
+  Table(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings);
+  /// An outline has one row group for each file, and has read no footer. It serves to estimate and
+  /// to prune, and cannot be scanned.
+  static Table outline(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings);
 
-  const std::vector<TableColumn>& columns() const { return columns_; }
-  const std::vector<TableFile>& files() const { return files_; }
+  const Snapshot& snapshot() const { return *snapshot_; }
+  const std::vector<TableColumn>& columns() const { return snapshot_->columns(); }
+  /// For each file of the snapshot; null if this table does not hold it.
+  const std::vector<const TableFile*>& files() const { return files_; }
+  bool holds_every_file() const { return held_files_ == files_.size(); }
   const std::vector<RowGroup>& groups() const { return groups_; }
   const ScanSettings& settings() const { return settings_; }
-  ScanStats& stats() const { return *stats_; }
+  ScanStats& stats() const { return *settings_.stats; }
   uint64_t rows() const { return groups_.empty() ? 0 : groups_.back().rows.end; }
+  /// The positions of the deleted rows.
+  const Ranges& deleted() const { return deleted_; }
 
+  const ParquetFile& file_of(const RowGroup& group) const { return *files_[group.file]->file; }
+  /// The group's number through all files, which may have to be opened to count their groups.
+  uint64_t number_of(const RowGroup& group) const;
   const ColumnSource& source(const RowGroup& group, size_t column) const {
-    return files_[group.file].sources[column];
+    return files_[group.file] != nullptr ? files_[group.file]->sources[column] : unopened_;
   }
   ChunkSource chunk_source(const RowGroup& group, const Field& leaf) const;
-
   /// The value of a column that is the same throughout the group; empty for any other.
   std::optional<Value> constant(const RowGroup& group, size_t column) const;
 
   size_t group_of(uint64_t position) const;
   uint64_t rowid(uint64_t position) const;
-
-  /// The position of the first row whose rowid is `rowid` or more.
-  uint64_t position_from_rowid(uint64_t rowid) const;
+  Ranges positions_of(const Ranges& rowids) const;
 
   /// Conversions between sets of positions and of indexes into `groups()`.
   Ranges groups_touching(const Ranges& positions) const;
@@ -96,11 +75,20 @@ class Table {
   bool has_only_wide_integer_text(size_t column) const { return only_wide_integer_text_[column]; }
 
  private:
-  std::vector<TableColumn> columns_;
-  std::vector<TableFile> files_;
-  std::vector<RowGroup> groups_;
+  enum class Detail : uint8_t { files, row_groups };
+
+  Table(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings, Detail detail);
+  void add_outline_of(uint32_t file);
+  void add_groups_of(uint32_t file);
+  uint64_t position_from_rowid(uint64_t rowid) const;
+
+  std::shared_ptr<const Snapshot> snapshot_;
   ScanSettings settings_;
-  std::shared_ptr<ScanStats> stats_;
+  std::vector<const TableFile*> files_;
+  size_t held_files_ = 0;
+  std::vector<RowGroup> groups_;
+  Ranges deleted_;
+  ColumnSource unopened_;
   std::vector<bool> only_wide_integer_text_;
   mutable std::vector<std::unique_ptr<ZoneMap>> zones_;
 };

@@ -1,5 +1,6 @@
 #include "ext/tables/options.h"
 
+#include "reader/base/limits.h"
 #include "unit_tests/support.h"
 
 namespace pq::test {

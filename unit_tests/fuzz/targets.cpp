@@ -11,7 +11,7 @@
 #include "ext/sqlite_parquet_init.h"
 #include "ext/tables/options.h"
 #include "reader/dataset/column_summary.h"
-#include "reader/dataset/columns.h"
+#include "reader/dataset/folder_source.h"
 #include "reader/dataset/glob.h"
 #include "reader/encoding/rle.h"
 #include "reader/hfile/cursor.h"
@@ -32,8 +32,8 @@ std::shared_ptr<const Table> open_table(std::string_view input) {
   const DatasetFiles files = {
       std::make_shared<DatasetFile>(ParquetFile::open(file->entry(), file), "", options)};
   const std::vector<TableColumn> columns = merge_columns(files, options);
-  return std::make_shared<Table>(columns, bind_columns(columns, files, options), Ranges::all(),
-                                 ScanSettings(), std::make_shared<ScanStats>());
+  return std::make_shared<Table>(
+      std::make_shared<Snapshot>(columns, snapshot_files(columns, files, options)), ScanSettings());
 }
 
 void footer(std::string_view input) {

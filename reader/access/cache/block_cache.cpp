@@ -149,9 +149,7 @@ std::shared_ptr<BlockCache::CachedChunk> BlockCache::chunk(size_t column, size_t
   return std::make_shared<CachedChunk>(table_, group, column);
 }
 
-void BlockCache::pin(size_t group) {
-  pinned_file_ = table_.files()[table_.groups()[group].file].file->pin();
-}
+void BlockCache::pin(size_t group) { pinned_file_ = table_.file_of(table_.groups()[group]).pin(); }
 
 void BlockCache::account(size_t column, size_t group, const std::shared_ptr<CachedChunk>& grown) {
   trim();
@@ -199,7 +197,7 @@ void BlockCache::fill(size_t column) {
   parallel_for(groups.size(), table_.settings().threads, interrupt_, [&](size_t index) {
     const RowGroup& group = table_.groups()[index];
     try {
-      const std::shared_ptr<const File> pinned = table_.files()[group.file].file->pin();
+      const std::shared_ptr<const File> pinned = table_.file_of(group).pin();
       for (uint64_t position = group.rows.begin; position < group.rows.end;) {
         const std::shared_ptr<Block> found = groups[index]->find(position);
         position = (found ? found : groups[index]->load(position))->rows().end;

@@ -22,6 +22,8 @@ class BlockCache {
   BlockCache& operator=(const BlockCache&) = delete;
   ~BlockCache();
 
+  const Table& table() const { return table_; }
+
   /// The block of `column` that holds `position`.
   const std::shared_ptr<Block>& block(size_t column, uint64_t position) {
     std::shared_ptr<Block>& recent = recent_[column];

@@ -52,6 +52,7 @@ void hash_keys(const std::shared_ptr<const Table>& table, std::span<const KeyCol
   ScanRequest request;
   request.rows = Ranges({0, table->rows()});
   request.counts_pruning = false;
+  request.includes_deleted_rows = true;
   for (const KeyColumn& part : key) request.required_columns.push_back(part.column);
   Scan scan(table, std::move(request), interrupt);
   Batch batch;

@@ -134,7 +134,7 @@ std::unique_ptr<BatchSource> Lookup::probe_index(History& history, Query& query,
   }
   query.rows = query.rows.intersect(Ranges::merged(std::move(candidates)));
   if (query.rows.count() > max_probed_rows) return nullptr;
-  count_scan(*table_, query.rows);
+  if (query.is_counted) count_scan(*table_, query.rows);
   return std::make_unique<BlockProbe>(std::move(query.rows), std::move(query.filters), cache_,
                                       *history.effort, interrupt);
 }
@@ -169,11 +169,6 @@ std::optional<Ranges> Lookup::narrow_to_pages(const Query& query, uint64_t& effo
   return kept.intersect(query.rows);
 }
 
-bool Lookup::is_recurring(Query& query) {
-  const History& history = history_of(query.filters);
-  return history.queries >= statements_in_a_pattern && is_lookup(history, query);
-}
-
 bool Lookup::is_lookup(const History& history, const Query& query) {
   return !history.key.empty() || (query.filters.empty() && query.rows.count() <= 16);
 }
@@ -188,7 +183,7 @@ Lookup::Outcome Lookup::open(Query& query, const Interrupt& interrupt) {
   }
   uint64_t effort = 0;
   query.rows = prune_row_groups(*table_, query.filters, query.rows, effort);
-  count_scan(*table_, query.rows);
+  if (query.is_counted) count_scan(*table_, query.rows);
   // Outside a loop, only what looks like a look-up is worth the cache's memory.
   std::optional<Ranges> rows;
   if (query.rows.empty()) {

@@ -31,9 +31,6 @@ class Lookup {
   /// match. A source takes over the query's rows and filters, and ignores its order.
   Outcome open(Query& query, const Interrupt& interrupt);
 
-  /// Whether the query is a look-up of a kind that keeps coming. It may reorder the filters.
-  bool is_recurring(Query& query);
-
  private:
   /// Queries whose equalities are on the same columns.
   struct History {

@@ -22,7 +22,9 @@ bool ChainProbe::next(Batch& batch) {
   Buffer<int64_t>& found = batch.positions.words;
   for (size_t seen = 1; next_ != ChainIndex::end && found.size() < batch_rows_; ++seen) {
     if (seen % 256 == 0) interrupt_.check();
-    if (rows_.contains(next_) && passes(filters_, next_, cache_)) found.push_back(next_);
+    if (rows_.contains(next_) && !cache_.table().deleted().contains(next_) &&
+        passes(filters_, next_, cache_))
+      found.push_back(next_);
     next_ = index_.next(next_);
   }
   // EXISTS wants one row, and a join all of them.
@@ -100,6 +102,8 @@ void BlockProbe::search_next_block(Buffer<int64_t>& found) {
 }
 
 bool BlockProbe::next(Batch& batch) {
+  const Ranges& deleted = cache_.table().deleted();
+  if (filters_.empty() && next_range_ == 0 && !deleted.empty()) rows_ = rows_.subtract(deleted);
   if (next_range_ == rows_.size()) return false;
   batch.reset();
   if (filters_.empty()) {
@@ -112,10 +116,11 @@ bool BlockProbe::next(Batch& batch) {
   for (size_t blocks = 1; found.empty() && next_range_ < rows_.size(); ++blocks) {
     if (blocks % 16 == 0) interrupt_.check();
     search_next_block(found);
-    if (others.empty()) continue;
+    if (others.empty() && deleted.empty()) continue;
     const size_t candidates = found.size();
     const int64_t* end = std::remove_if(found.begin(), found.end(), [&](int64_t position) {
-      return !passes(others, static_cast<uint64_t>(position), cache_);
+      const auto row = static_cast<uint64_t>(position);
+      return deleted.contains(row) || !passes(others, row, cache_);
     });
     found.resize(static_cast<size_t>(end - found.begin()));
     effort_.add((candidates - found.size()) * effort::fetch_row);

@@ -90,7 +90,7 @@ bool OrderedScan::next(Batch& batch) {
   return true;
 }
 
-void OrderedScan::locate(size_t row) {
+void OrderedScan::find_positions(size_t row) {
   delivered_ = batch_start_ + row;
   tally_.reset();
   is_last_round_ = false;
@@ -133,12 +133,11 @@ void OrderedScan::start_backward_round() {
 bool OrderedScan::start_tally() {
   KeyTally tally(std::span(query_.order).first(query_.order.size() - 1), round_room());
   Scan scan(table_,
-            {query_.rows,
-             query_.filters,
-             key_columns(query_.order),
-             {},
-             !std::exchange(has_counted_pruning_, true),
-             query_.effort},
+            {.rows = query_.rows,
+             .filters = query_.filters,
+             .required_columns = key_columns(query_.order),
+             .counts_pruning = !std::exchange(has_counted_pruning_, true),
+             .effort = query_.effort},
             interrupt_);
   for (Batch batch; scan.next(batch);) {
     interrupt_.check();
@@ -178,8 +177,10 @@ void OrderedScan::start_top_round(size_t count) {
 
 std::shared_ptr<OrderedScan::Round> OrderedScan::load(Ranges rows, bool applies_filters,
                                                       bool is_large, size_t max_bytes) {
-  ScanRequest request = {std::move(rows), {},    key_columns(query_.order),
-                         query_.columns,  false, query_.effort};
+  ScanRequest request = {.rows = std::move(rows),
+                         .required_columns = key_columns(query_.order),
+                         .columns = query_.columns,
+                         .effort = query_.effort};
   request.counts_pruning = max_bytes != SIZE_MAX && !std::exchange(has_counted_pruning_, true);
   if (applies_filters) request.filters = query_.filters;
   // Fetching a column later would jump about the whole table.

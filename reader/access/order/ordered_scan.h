@@ -23,7 +23,7 @@ class OrderedScan final : public BatchSource {
               BlockCache& cache, const Interrupt& interrupt);
 
   bool next(Batch& batch) override;
-  void locate(size_t row) override;
+  void find_positions(size_t row) override;
 
  private:
   struct Round {

@@ -137,7 +137,11 @@ class TopFinder {
   }
 
   void scan(Ranges rows) {
-    ScanRequest request = {std::move(rows), query_.filters, key_columns_, {}, false, query_.effort};
+    ScanRequest request = {.rows = std::move(rows),
+                           .filters = query_.filters,
+                           .required_columns = key_columns_,
+                           .counts_pruning = false,
+                           .effort = query_.effort};
     if (threshold_)
       add_filter(request.filters, first_key_.column, side_of((*threshold_)[0].view(), false));
     if (after_) add_filter(request.filters, first_key_.column, side_of((*after_)[0].view(), true));

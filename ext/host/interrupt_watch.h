@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+
+#include "ext/host/sqlite.h"
+
+namespace pq::ext {
+
+/// Finds out whether the host wants long work stopped, by `sqlite3_interrupt` or by its progress
+/// handler. Not thread-safe.
+///
+/// SQLite calls a progress handler only as it runs instructions, which it does not while we filter
+/// or sort. So every few milliseconds this runs a small statement. SQLite counts a statement's
+/// instructions across its runs, so keeping the statement reaches a handler of any period.
+class InterruptWatch {
+ public:
+  /// The statement is kept for as long as one of these exists, and no longer, since it would keep
+  /// the connection from closing.
+  class Work {
+   public:
+    explicit Work(InterruptWatch& watch);
+    Work(const Work&) = delete;
+    Work& operator=(const Work&) = delete;
+    ~Work();
+
+   private:
+    InterruptWatch& watch_;
+  };
+
+  explicit InterruptWatch(sqlite3* db) : db_(db) {}
+
+  bool is_pending();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  bool progress_handler_objects();
+
+  sqlite3* db_;
+  size_t work_count_ = 0;
+  Clock::time_point last_progress_;
+  Statement instructions_;
+};
+
+}  // namespace pq::ext

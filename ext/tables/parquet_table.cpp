@@ -1,0 +1,120 @@
+#include "ext/tables/parquet_table.h"
+
+#include <algorithm>
+
+#include "ext/planning/parquet_planner.h"
+#include "ext/tables/declaration.h"
+#include "ext/tables/options.h"
+#include "reader/dataset/columns.h"
+
+namespace pq::ext {
+namespace {
+
+// The one column of a table whose real ones are not known.
+constexpr const char* placeholder = "unavailable";
+
+// Connections to a shared cache have one schema, in which the first declaration stands.
+bool is_declared_already(sqlite3* db, const TableRecord& table) {
+  const auto has = [&](const std::string& column) {
+    return has_column(db, table.key.schema, table.key.name, column);
+  };
+  const std::vector<TableColumn>& columns = table.choices.columns;
+  return has("_file") || has(placeholder) || (!columns.empty() && has(columns[0].name));
+}
+
+bool have_same_declaration(const TableColumn& a, const TableColumn& b) {
+  return a.name == b.name && declared_type(a.type) == declared_type(b.type);
+}
+
+}  // namespace
+
+ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(arguments) {
+  sqlite3* db = connection().db();
+  if (!arguments.is_new && is_declared_already(db, record())) declaration_ = Declaration::shared;
+  try {
+    TableOptions options = parse_table_options(arguments.arguments);
+    options.bases = bases(options.paths.size());
+    budget_ = connection().context()->budget(options.memory);
+    dataset_.emplace(std::move(options), connection().context(), record().stats);
+    refresh();
+    const std::vector<TableColumn>& columns = access_->table().snapshot().columns();
+    declare_columns(db, columns, dataset_->options().paths[0]);
+    record().choices.columns = columns;
+  } catch (const Error& error) {
+    if (arguments.is_new || error.kind() == ErrorKind::interrupted) throw;
+    declare_without_files(error.what());
+  }
+}
+
+// A stored table must connect in order to be dropped. Its queries will say what is wrong.
+void ParquetTable::declare_without_files(const std::string& failure) {
+  access_.reset();
+  const std::vector<TableColumn>& remembered = record().choices.columns;
+  try {
+    if (dataset_ && !remembered.empty()) {
+      dataset_->declare(remembered);
+      return declare_columns(connection().db(), settle_columns({}, remembered),
+                             dataset_->options().paths[0]);
+    }
+  } catch (const Error&) {
+    dataset_.reset();  // The remembered columns are damaged, or too many.
+  }
+  if (declaration_ == Declaration::ours) dataset_.reset();
+  failure_ =
+      concat(failure, "; once that is mended, open the database again or create the table again");
+  declare_table(connection().db(), concat("CREATE TABLE x(", placeholder, ")"));
+}
+
+void ParquetTable::adopt_shared_declaration() {
+  std::vector<TableColumn> shared;
+  declaration_ = Declaration::being_read;
+  try {
+    shared = visible_columns(connection().db(), record().key);
+  } catch (...) {
+    declaration_ = Declaration::shared;
+    throw;
+  }
+  declaration_ = Declaration::ours;
+  std::span<const TableColumn> ours;
+  if (access_) ours = access_->table().snapshot().columns();
+  if (!ours.empty() && !ours[0].is_hidden()) ours = ours.first(ours.size() - 2);
+  if (!dataset_ || std::ranges::equal(ours, shared, have_same_declaration)) return;
+  access_.reset();
+  dataset_->declare(std::move(shared));
+}
+
+void ParquetTable::refresh() {
+  if (!dataset_) fail(ErrorKind::io, failure_);
+  const std::shared_ptr<LazyTable>& table = dataset_->refresh();
+  if (access_ && &access_->table() == table.get()) return;
+  record().choices.bases = dataset_->bases();
+  access_ = std::make_shared<SnapshotAccess>(table, budget_, connection().interrupt());
+}
+
+void ParquetTable::best_index(sqlite3_index_info& info) {
+  if (declaration_ == Declaration::being_read) return;  // That statement is never run.
+  if (declaration_ == Declaration::shared) adopt_shared_declaration();
+  const InterruptWatch::Work work(connection().interrupt_watch());
+  if (!access_) refresh();
+  const auto plan = [&] {
+    plan_parquet_scan(connection(), access_->table().overview(), budget_->total(), info);
+  };
+  try {
+    plan();
+  } catch (const Error& error) {
+    // Estimates may read from a file that has since been replaced.
+    if (error.kind() != ErrorKind::io) throw;
+    refresh();
+    std::fill_n(info.aConstraintUsage, info.nConstraint,
+                sqlite3_index_info::sqlite3_index_constraint_usage{});
+    plan();
+  }
+}
+
+std::shared_ptr<StatementFiles> ParquetTable::look() {
+  if (declaration_ == Declaration::shared) adopt_shared_declaration();
+  refresh();
+  return std::make_shared<ParquetFiles>(access_);
+}
+
+}  // namespace pq::ext

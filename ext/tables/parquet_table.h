@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "ext/tables/file_table.h"
+#include "reader/access/snapshot_access.h"
+#include "reader/dataset/dataset.h"
+
+namespace pq::ext {
+
+class ParquetFiles final : public StatementFiles {
+ public:
+  explicit ParquetFiles(std::shared_ptr<SnapshotAccess> access) : use_(std::move(access)) {}
+
+  SnapshotAccess& access() const { return use_.access(); }
+
+ private:
+  SnapshotAccess::Use use_;
+};
+
+/// A table of the `parquet` module.
+///
+/// It is left at SQLite's default risk level: were it innocuous, a stranger's database could read
+/// local files through its views.
+class ParquetTable final : public FileTable {
+ public:
+  explicit ParquetTable(const TableArguments& arguments);
+
+  void best_index(sqlite3_index_info& info);
+  /// The result is a `ParquetFiles`.
+  std::shared_ptr<StatementFiles> look() override;
+
+ private:
+  enum class Declaration : uint8_t { ours, shared, being_read };
+
+  void declare_without_files(const std::string& failure);
+  void adopt_shared_declaration();
+  void refresh();
+
+  std::optional<Dataset> dataset_;
+  std::string failure_;  // Why there is no dataset.
+  Declaration declaration_ = Declaration::ours;
+  std::shared_ptr<MemoryBudget> budget_;
+  std::shared_ptr<SnapshotAccess> access_;
+};
+
+}  // namespace pq::ext

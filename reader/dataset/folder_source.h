@@ -1,0 +1,35 @@
+#pragma once
+
+#include "reader/dataset/columns.h"
+#include "reader/dataset/listing.h"
+#include "reader/dataset/snapshot_source.h"
+#include "reader/dataset/table_options.h"
+
+namespace pq {
+
+/// The Parquet files that paths, folders and globs refer to. Only their footers know the columns,
+/// so each file is opened when it is first seen. The arguments must outlive this.
+class FolderSource final : public SnapshotSource {
+ public:
+  FolderSource(std::vector<PathResolver>& paths, const TableOptions& options,
+               const Context& context)
+      : paths_(paths), options_(options), context_(context) {}
+
+  std::shared_ptr<const Snapshot> look(std::span<const TableColumn> declared) override;
+
+ private:
+  /// Null unless the last snapshot has this version of the file.
+  std::shared_ptr<const SnapshotFile> already_open(const FileEntry& entry) const;
+
+  std::vector<PathResolver>& paths_;
+  const TableOptions& options_;
+  const Context& context_;
+  std::vector<ListedFile> listed_;  // As the snapshot's files.
+  std::shared_ptr<const Snapshot> snapshot_;
+};
+
+/// Files that have been read, as a part of a snapshot with these columns.
+SnapshotFiles snapshot_files(std::span<const TableColumn> columns, const DatasetFiles& files,
+                             const TableOptions& options);
+
+}  // namespace pq
