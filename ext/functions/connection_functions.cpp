@@ -1,3 +1,4 @@
+#include "ext/functions/scalar_function.h"
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
 
@@ -17,30 +18,32 @@ RowSource list_scan_stats(Connection& connection, std::span<const OwnedValue> /*
   return source_of(std::move(rows));
 }
 
-void reset_scan_stats(sqlite3_context* context, int /*argc*/, sqlite3_value** /*argv*/) {
-  for (const auto& table : shared_connection(sqlite3_user_data(context))->tables().records()) {
+OwnedValue reset_scan_stats(Connection& connection, std::span<sqlite3_value*> /*arguments*/) {
+  for (const auto& table : connection.tables().records()) {
     table->stats->reset();
     table->rows_returned = 0;
   }
+  return {};
 }
 
-void restrict_reads(sqlite3_context* context, int argc, sqlite3_value** argv) {
-  char* message = nullptr;
-  const int code = guarded(&message, [&] {
-    if (argc == 0) fail(ErrorKind::usage, "parquet_restrict needs at least one folder");
-    std::vector<std::string> folders;
-    for (sqlite3_value* argument : std::span(argv, static_cast<size_t>(argc))) {
-      folders.push_back(path_argument(OwnedValue(view_of(argument))));
-    }
-    shared_connection(sqlite3_user_data(context))->context()->confinement().narrow(folders);
-  });
-  if (message != nullptr) sqlite3_result_error(context, message, -1);
-  if (code != SQLITE_OK) sqlite3_result_error_code(context, code);
-  sqlite3_free(message);
+OwnedValue restrict_reads(Connection& connection, std::span<sqlite3_value*> arguments) {
+  if (arguments.empty()) fail(ErrorKind::usage, "parquet_restrict needs at least one folder");
+  std::vector<std::string> folders;
+  for (sqlite3_value* argument : arguments) {
+    folders.push_back(path_argument(OwnedValue(view_of(argument))));
+  }
+  connection.context()->confinement().narrow(folders);
+  return {};
 }
 
-void version(sqlite3_context* context, int /*argc*/, sqlite3_value** /*argv*/) {
-  sqlite3_result_text(context, SQLITE_PARQUET_VERSION, -1, SQLITE_STATIC);
+OwnedValue trust(Connection& connection, std::span<sqlite3_value*> /*arguments*/) {
+  connection.permissions().check_called_directly("parquet_trust");
+  connection.permissions().trust();
+  return {};
+}
+
+OwnedValue version(Connection& /*connection*/, std::span<sqlite3_value*> /*arguments*/) {
+  return OwnedValue(Value::text(SQLITE_PARQUET_VERSION));
 }
 
 }  // namespace
@@ -53,14 +56,13 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
       9, 0, list_scan_stats};
   register_table_function(connection, scan_stats);
 
-  const auto add = [&](const char* name, int argument_count, int flags, auto* function) {
-    check(sqlite3_create_function_v2(connection->db(), name, argument_count, SQLITE_UTF8 | flags,
-                                     share(connection), function, nullptr, nullptr,
-                                     release_shared_connection));
-  };
-  add("parquet_version", 0, SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS, version);
-  add("parquet_scan_stats_reset", 0, SQLITE_DIRECTONLY, reset_scan_stats);
-  add("parquet_restrict", -1, SQLITE_DIRECTONLY, restrict_reads);
+  register_scalar_function<version>(connection, "parquet_version", 0,
+                                    SQLITE_DETERMINISTIC | SQLITE_INNOCUOUS);
+  register_scalar_function<reset_scan_stats>(connection, "parquet_scan_stats_reset", 0,
+                                             SQLITE_DIRECTONLY);
+  register_scalar_function<restrict_reads>(connection, "parquet_restrict", any_arguments,
+                                           SQLITE_DIRECTONLY);
+  register_scalar_function<trust>(connection, "parquet_trust", 0, SQLITE_DIRECTONLY);
 }
 
 }  // namespace pq::ext

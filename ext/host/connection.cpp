@@ -26,7 +26,8 @@ Connection::Connection(sqlite3* db)
       interrupt_watch_(db),
       context_(
           std::make_shared<Context>(Interrupt([this] { return interrupt_watch_.is_pending(); }))),
-      tables_(db) {}
+      tables_(db),
+      permissions_(db, context_->confinement()) {}
 
 std::string Connection::folder_of(const char* schema) const {
   const char* file = sqlite3_db_filename(db_, schema);

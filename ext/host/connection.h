@@ -5,6 +5,7 @@
 
 #include "ext/host/dialect.h"
 #include "ext/host/interrupt_watch.h"
+#include "ext/host/permissions.h"
 #include "ext/host/sqlite.h"
 #include "ext/host/table_registry.h"
 #include "reader/context/context.h"
@@ -29,6 +30,7 @@ class Connection {
   const std::shared_ptr<Context>& context() const { return context_; }
   const Interrupt& interrupt() const { return context_->interrupt(); }
   TableRegistry& tables() { return tables_; }
+  Permissions& permissions() { return permissions_; }
 
   /// The folder of a schema's database file; empty if it has none.
   std::string folder_of(const char* schema) const;
@@ -39,6 +41,7 @@ class Connection {
   InterruptWatch interrupt_watch_;
   std::shared_ptr<Context> context_;
   TableRegistry tables_;
+  Permissions permissions_;
 };
 
 /// A copy of `connection` for SQLite to keep as client data, and the functions to use with it.

@@ -19,13 +19,17 @@ namespace pq::ext {
 /// A failure of SQLite itself, whose result code is passed on.
 class SqliteError : public std::exception {
  public:
-  explicit SqliteError(int code) : code_(code) {}
+  explicit SqliteError(int code, std::string message = "")
+      : code_(code), message_(std::move(message)) {}
 
   int code() const { return code_; }
-  const char* what() const noexcept override { return sqlite3_errstr(code_); }
+  const char* what() const noexcept override {
+    return message_.empty() ? sqlite3_errstr(code_) : message_.c_str();
+  }
 
  private:
   int code_;
+  std::string message_;
 };
 
 inline void check(int code) {

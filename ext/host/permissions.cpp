@@ -1,0 +1,82 @@
+#include "ext/host/permissions.h"
+
+#include "reader/base/text.h"
+
+namespace pq::ext {
+namespace {
+
+// Null if an authorizer denies the statement.
+Statement prepare_probe(sqlite3* db, const char* sql) {
+  Statement probe = try_prepare(db, sql);
+  if (const int code = sqlite3_errcode(db); !probe && code != SQLITE_AUTH && code != SQLITE_ERROR)
+    check(code);
+  return probe;
+}
+
+// The statement is never run. An authorizer that ignores it leaves one that does nothing.
+bool may_create_temp_table(sqlite3* db) {
+  const Statement probe = prepare_probe(db, "CREATE TEMP TABLE \"parquet: may this write?\"(x)");
+  return probe && sqlite3_stmt_readonly(probe.get()) == 0;
+}
+
+// Empty if an authorizer keeps it from us.
+std::optional<bool> is_query_only(sqlite3* db) {
+  const Statement probe = prepare_probe(db, "PRAGMA query_only");
+  if (probe && sqlite3_step(probe.get()) == SQLITE_ROW)
+    return sqlite3_column_int(probe.get(), 0) != 0;
+  check(sqlite3_reset(probe.get()));
+  return std::nullopt;
+}
+
+// A name in quotes does not count, since tools quote the names of a stranger's tables.
+bool calls(std::string_view sql, std::string_view function) {
+  const std::string lower = ascii_lower(sql);
+  for (size_t at = lower.find(function); at != std::string::npos;
+       at = lower.find(function, at + 1)) {
+    if (trim(std::string_view(lower).substr(at + function.size())).starts_with('(')) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+void Permissions::check_unrestricted(std::string_view action) const {
+  if (confinement_.is_active())
+    fail(ErrorKind::usage, action, " is not allowed after parquet_restrict");
+  if (!may_create_temp_table(db_))
+    fail(ErrorKind::usage, action, " is not allowed where the authorizer denies CREATE TEMP TABLE");
+}
+
+void Permissions::check_may_write() const {
+  check_unrestricted("writing");
+  if (sqlite3_db_readonly(db_, "main") == 1)
+    fail(ErrorKind::usage, "writing is not allowed where the main database is read-only");
+  const std::optional<bool> query_only = is_query_only(db_);
+  if (query_only != false) {
+    fail(ErrorKind::usage, "writing is not allowed ",
+         query_only ? "under" : "where the authorizer denies reading", " PRAGMA query_only");
+  }
+}
+
+void Permissions::trust() {
+  check_unrestricted("parquet_trust");
+  is_trusted_ = true;
+}
+
+void Permissions::check_trusts(const TableRecord& table, std::string_view action) const {
+  if (trusts(table)) return;
+  fail(ErrorKind::usage, action, " is not allowed for table ", quote(table.key.name),
+       ", which this connection found in a database; if you trust the database, run "
+       "SELECT parquet_trust() first");
+}
+
+void Permissions::check_called_directly(std::string_view function) const {
+  for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr;
+       s = sqlite3_next_stmt(db_, s)) {
+    const char* sql = sqlite3_stmt_busy(s) != 0 ? sqlite3_sql(s) : nullptr;
+    if (sql != nullptr && calls(sql, function)) return;
+  }
+  fail(ErrorKind::usage, function, " is not allowed in a view, a trigger or a constraint");
+}
+
+}  // namespace pq::ext

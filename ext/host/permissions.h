@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+
+#include "ext/host/table_registry.h"
+#include "reader/io/confinement.h"
+
+namespace pq::ext {
+
+/// Who may write files, and who may reach the network. A host that has limited a connection, or
+/// has opened a stranger's database, must not hand over either by loading this module.
+/// Each refusal says `not allowed`.
+class Permissions {
+ public:
+  /// `confinement` must outlive this.
+  Permissions(sqlite3* db, const Confinement& confinement) : db_(db), confinement_(confinement) {}
+
+  /// Throws if the host has limited the connection in any way. It prepares statements, so do not
+  /// call it for each row.
+  void check_may_write() const;
+
+  /// For `parquet_trust()`. Throws where the SQL may be a stranger's.
+  void trust();
+  bool is_trusted() const { return is_trusted_; }
+  bool trusts(const TableRecord& table) const { return is_trusted_ || table.was_created_here; }
+  /// Throws unless `trusts(table)`. `action` is the message's subject, as in `appending`.
+  void check_trusts(const TableRecord& table, std::string_view action) const;
+
+  /// Throws unless a running statement itself calls `function`. DIRECTONLY is not enough: some
+  /// versions of SQLite let a stored CHECK constraint call such a function.
+  void check_called_directly(std::string_view function) const;
+
+ private:
+  void check_unrestricted(std::string_view action) const;
+
+  sqlite3* db_;
+  const Confinement& confinement_;
+  bool is_trusted_ = false;
+};
+
+}  // namespace pq::ext
