@@ -105,6 +105,19 @@ Predicate text_of_unknown_affinity(Operator op, ColumnClass column, const Value&
                                                              : set.unite(number_like_text()));
 }
 
+// On the way to UTF-16, bytes that are not UTF-8 turn into characters too, though never ASCII ones.
+// So any other character may have several spellings. Empty if the text has only one.
+std::optional<ValueSet> spellings_in_utf16(Operator op, std::string_view text) {
+  const auto is_ascii = [](char c) { return static_cast<uint8_t>(c) < 0x80; };
+  const std::string start(text.begin(), std::find_if_not(text.begin(), text.end(), is_ascii));
+  if (start.size() == text.size()) return std::nullopt;
+  if (is_negation(op)) return ValueSet::everything();
+  std::string end = start;
+  if (!end.empty()) ++end.back();
+  return ValueSet::half_open(Value::text(start + '\x80'),
+                             end.empty() ? Value::blob("") : Value::text(end));
+}
+
 Predicate compare_with(Connection& connection, Operator op, bool is_exact, ColumnClass column,
                        sqlite3_value* argument) {
   // In place, because converting a copy crashes SQLite 3.52 and 3.53.
@@ -113,10 +126,10 @@ Predicate compare_with(Connection& connection, Operator op, bool is_exact, Colum
   if (is_exact || !holds_text(column)) return Predicate::of(plain_set(op, value));
   if (is_number(value.kind)) return number_against_text(op, column, value);
   if (value.kind != Kind::text) return Predicate::of(plain_set(op, value));
-  // In UTF-16, bytes that are not UTF-8 have become U+FFFD, and equal it.
-  if (!connection.dialect().text_is_utf8() &&
-      value.bytes.find("\xEF\xBF\xBD") != std::string_view::npos) {
-    return Predicate::of(ValueSet::everything());
+  if (!connection.dialect().text_is_utf8()) {
+    if (std::optional<ValueSet> set = spellings_in_utf16(op, value.bytes)) {
+      return Predicate::of(*std::move(set));
+    }
   }
   return text_of_unknown_affinity(op, column, value);
 }
