@@ -17,6 +17,7 @@ constexpr double start_scan_cost = 100;
 // Repeated look-ups soon have an index, whose cost they share.
 constexpr double lookup_cost = 30;
 constexpr double assumed_in_list_size = 4;
+constexpr double max_rows_per_selective_value = 8;
 
 enum DistinctMode : uint8_t { order_by, group_by, distinct, distinct_and_order_by };
 
@@ -38,6 +39,7 @@ class Planner {
 
   void run() {
     plan_.used_columns = info_.colUsed;
+    has_selective_number_ = offers_selective_number();
     for (int index = 0; index < info_.nConstraint; ++index) consider_constraint(index);
     estimate();
     consider_order();
@@ -54,6 +56,28 @@ class Planner {
                                  : class_of(table_.columns()[static_cast<size_t>(column)].type);
   }
 
+  // SQLite offers each column of `(s, id) IN (SELECT ...)` just as it does a join's equality. If a
+  // table takes the text, SQLite then compares it under the wrong affinity and collation.
+  bool may_be_in_row_value(int index) const {
+    const auto& constraint = info_.aConstraint[index];
+    sqlite3_value* literal = nullptr;
+    return constraint.usable != 0 && constraint.op == SQLITE_INDEX_CONSTRAINT_EQ &&
+           sqlite3_vtab_in(&info_, index, -1) == 0 &&
+           sqlite3_vtab_rhs_value(&info_, index, &literal) != SQLITE_OK;
+  }
+
+  // Such text can be left to SQLite, without harm to joins, where a number finds the rows alone.
+  bool offers_selective_number() const {
+    for (int index = 0; info_.nConstraint > 1 && index < info_.nConstraint; ++index) {
+      const int column = info_.aConstraint[index].iColumn;
+      if (may_be_in_row_value(index) && class_at(column) == ColumnClass::numeric &&
+          rows_per_value(column) <= max_rows_per_selective_value) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   void consider_constraint(int index) {
     const auto& constraint = info_.aConstraint[index];
     if (constraint.op == SQLITE_INDEX_CONSTRAINT_LIMIT ||
@@ -61,8 +85,11 @@ class Planner {
       if (constraint.usable != 0) take_limit_or_offset(index);
       return;
     }
+    const ColumnClass column = class_at(constraint.iColumn);
+    const bool is_left_to_sqlite =
+        has_selective_number_ && column != ColumnClass::numeric && may_be_in_row_value(index);
     const auto comparison =
-        plan_comparison(connection_, info_, index, class_at(constraint.iColumn));
+        is_left_to_sqlite ? std::nullopt : plan_comparison(connection_, info_, index, column);
     const bool is_omitted = comparison && plan_.take(info_, index, *comparison);
     if (!is_omitted && constraint.usable != 0 && constraint.iColumn >= 0 &&
         constraint.iColumn < 64) {
@@ -94,11 +121,11 @@ class Planner {
     limit_rows_ += count >= 0 ? count : table_rows_;
   }
 
-  double fraction_of_one_value(int column) const {
-    return (column == Plan::rowid ? 1
-                                  : estimate_rows_per_value(table_, static_cast<size_t>(column))) /
-           table_rows_;
+  double rows_per_value(int column) const {
+    return column == Plan::rowid ? 1 : estimate_rows_per_value(table_, static_cast<size_t>(column));
   }
+
+  double fraction_of_one_value(int column) const { return rows_per_value(column) / table_rows_; }
 
   void note_for_estimate(int column, const Comparison& comparison, bool is_null_test) {
     const Operator op = comparison.op;
@@ -204,6 +231,7 @@ class Planner {
 
   Plan plan_;
   bool sees_every_filter_ = true;
+  bool has_selective_number_ = false;
   int offset_index_ = -1;
   double limit_rows_ = 0;
   std::map<int, ColumnEstimate> estimates_;
