@@ -1,5 +1,7 @@
 #include "ext/functions/table_function.h"
 
+#include <map>
+
 namespace pq::ext {
 namespace {
 
@@ -8,9 +10,38 @@ struct Registration {
   const TableFunction* function;
 };
 
+// SQLite merges the sides of an OR by rowid, so each list of arguments needs rowids of its own.
+// They are kept with the table, because SQLite may open a new cursor for each side.
+class RowidRanges {
+ public:
+  int64_t first_for(std::span<const OwnedValue> arguments) {
+    constexpr unsigned bits_for_rows = 32;
+    std::string key;
+    for (const OwnedValue& argument : arguments) {
+      const Value value = argument.view();
+      key +=
+          concat(has_bytes(value.kind) ? value.bytes.size() : hash(value), ":", value.bytes, ",");
+    }
+    const auto next = static_cast<int64_t>(firsts_.size() << bits_for_rows) + 1;
+    return firsts_.try_emplace(std::move(key), next).first->second;
+  }
+
+  void add_cursor() { ++cursors_; }
+  void remove_cursor() {
+    if (--cursors_ == 0) firsts_.clear();
+  }
+
+ private:
+  std::map<std::string, int64_t> firsts_;
+  size_t cursors_ = 0;
+};
+
 struct FunctionTable : sqlite3_vtab {
   Registration registration;
+  RowidRanges rowids;
 };
+
+FunctionTable& table_of(sqlite3_vtab* table) { return *static_cast<FunctionTable*>(table); }
 
 struct FunctionCursor : sqlite3_vtab_cursor {
   explicit FunctionCursor(Connection& connection)
@@ -23,9 +54,7 @@ struct FunctionCursor : sqlite3_vtab_cursor {
   size_t next = 0;
   int64_t rowid = 0;
 
-  const Registration& registration() const {
-    return static_cast<FunctionTable*>(pVtab)->registration;
-  }
+  const Registration& registration() const { return table_of(pVtab).registration; }
 
   void refill() {
     while (next >= rows.size() && source) {
@@ -46,13 +75,13 @@ int connect(sqlite3* db, void* client_data, int /*argc*/, const char* const* /*a
     const Registration& registration = *static_cast<Registration*>(client_data);
     check(sqlite3_declare_vtab(
         db, concat("CREATE TABLE x(", registration.function->columns, ")").c_str()));
-    *out = new FunctionTable{{}, registration};
+    *out = new FunctionTable{{}, registration, {}};
   });
 }
 
 // `idxNum` has a bit for each argument that is given.
 int best_index(sqlite3_vtab* table, sqlite3_index_info* info) {
-  const TableFunction& function = *static_cast<FunctionTable*>(table)->registration.function;
+  const TableFunction& function = *table_of(table).registration.function;
   int given = 0;
   for (size_t argument = 0; argument < function.argument_count; ++argument) {
     bool is_offered = false;
@@ -82,7 +111,7 @@ int filter(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*arg
     const auto& [connection, function] = cursor.registration();
     cursor.rows.clear();
     cursor.source = nullptr;
-    cursor.rowid = 1;
+
     if (function->argument_count != 0 && (given & 1) == 0) {
       fail(ErrorKind::usage, "a path is needed, as in ", function->name, "('some/path')");
     }
@@ -90,6 +119,7 @@ int filter(sqlite3_vtab_cursor* base, int given, const char* /*plan*/, int /*arg
     for (size_t i = 0; i < function->argument_count; ++i) {
       if ((given >> i & 1) != 0) cursor.arguments[i] = OwnedValue(view_of(*argv++));
     }
+    cursor.rowid = table_of(base->pVtab).rowids.first_for(cursor.arguments);
     cursor.source = function->start(*connection, cursor.arguments);
     cursor.refill();
   });
@@ -108,10 +138,12 @@ constexpr sqlite3_module function_module = [] {
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
     return guarded(&table->zErrMsg, [&] {
-      *out = new FunctionCursor(*static_cast<FunctionTable*>(table)->registration.connection);
+      *out = new FunctionCursor(*table_of(table).registration.connection);
+      table_of(table).rowids.add_cursor();
     });
   };
   module.xClose = [](sqlite3_vtab_cursor* cursor) {
+    table_of(cursor->pVtab).rowids.remove_cursor();
     delete static_cast<FunctionCursor*>(cursor);
     return SQLITE_OK;
   };
