@@ -6,4 +6,5 @@ reader_sources += files(
   'text.cpp',
   'value.cpp',
   'vector.cpp',
+  'waiting.cpp',
 )

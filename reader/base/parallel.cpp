@@ -5,6 +5,8 @@
 #include <exception>
 #include <mutex>
 
+#include "reader/base/waiting.h"
+
 namespace pq {
 
 Threads Threads::at_most(size_t count) const {
@@ -32,10 +34,14 @@ bool Workers::start_one() noexcept {
   try {
     std::list<Worker> added(1);
     added.front().thread = std::thread([this, &shared, &has_ended = added.front().has_ended] {
+      const Interrupt stopping([this] { return is_stopping_.load(); });
+      const WaitScope scope(stopping, WaitScope::Thread::worker);
       work_();
       has_ended = true;
-      --running_;
       --shared;
+      const std::lock_guard lock(mutex_);
+      --running_;
+      one_ended_.notify_one();
     });
     workers_.splice(workers_.end(), added);
     return true;
@@ -47,8 +53,19 @@ bool Workers::start_one() noexcept {
 }
 
 void Workers::join() noexcept {
+  is_stopping_ = true;
   for (Worker& worker : workers_) worker.thread.join();
   workers_.clear();
+  is_stopping_ = false;
+}
+
+void Workers::wait() {
+  const auto have_ended = [&] {
+    std::unique_lock lock(mutex_);
+    return one_ended_.wait_for(lock, wait_check_period, [&] { return running_ == 0; });
+  };
+  while (!have_ended()) WaitScope::check();
+  join();
 }
 
 void parallel_for(size_t count, const Threads& threads, const Interrupt& interrupt,
@@ -59,27 +76,36 @@ void parallel_for(size_t count, const Threads& threads, const Interrupt& interru
   size_t failed_index = count;
   std::exception_ptr failure;
 
+  const auto note_failure = [&](size_t index) {
+    next = count;
+    const std::lock_guard lock(mutex);
+    if (index >= failed_index) return;
+    failed_index = index;
+    failure = std::current_exception();
+  };
+  // Returns whether it was interrupted.
   const auto drain = [&](const auto& before_each) {
     for (size_t index = next++; index < count; index = next++) {
       try {
         before_each();
         work(index);
+      } catch (const Error& error) {
+        note_failure(index);
+        return error.kind() == ErrorKind::interrupted;
       } catch (...) {
-        next = count;
-        const std::lock_guard lock(mutex);
-        if (index < failed_index) {
-          failed_index = index;
-          failure = std::current_exception();
-        }
+        note_failure(index);
       }
     }
+    return false;
   };
+  const WaitScope scope(interrupt);
   Workers workers(threads.at_most(count), [&] { drain([] {}); });
-  drain([&] {
+  const bool was_interrupted = drain([&] {
     interrupt.check();
     if (next < count) workers.top_up();
   });
-  workers.join();
+  if (was_interrupted) workers.join();
+  workers.wait();
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <atomic>
+#include <condition_variable>
 #include <functional>
 #include <list>
 #include <memory>
+#include <mutex>
 #include <thread>
 
 #include "reader/base/interrupt.h"
@@ -48,8 +50,10 @@ class Workers {
 
   /// Starts the workers that are missing and allowed. Cheap when there are none, so call it often.
   void top_up() noexcept;
-  /// Waits for all to end.
+  /// Ends their waits for servers, which then throw, and waits for all to end.
   void join() noexcept;
+  /// Waits for all to end of themselves. Throws as `WaitScope::check` does.
+  void wait();
   bool empty() const { return workers_.empty(); }
 
  private:
@@ -64,6 +68,9 @@ class Workers {
   std::function<void()> work_;
   std::list<Worker> workers_;
   std::atomic<size_t> running_ = 0;
+  std::atomic<bool> is_stopping_ = false;
+  std::mutex mutex_;
+  std::condition_variable one_ended_;
 };
 
 /// Calls `work` for each index below `count`, on this thread and on workers.

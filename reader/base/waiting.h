@@ -1,0 +1,50 @@
+// Lets a wait for a slow server end early, however deep in a job it is and on whichever thread.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "reader/base/interrupt.h"
+
+namespace pq {
+
+/// How often a wait looks whether it should end.
+inline constexpr auto wait_check_period = std::chrono::milliseconds(10);
+
+/// While one exists, `interrupt` ends the waits of the thread that made it. Scopes nest.
+class WaitScope {
+ public:
+  enum class Thread : uint8_t { same, worker };
+
+  /// A worker says so in its outermost scope.
+  explicit WaitScope(const Interrupt& interrupt, Thread thread = Thread::same);
+  WaitScope(const WaitScope&) = delete;
+  WaitScope& operator=(const WaitScope&) = delete;
+  ~WaitScope();
+
+  /// Throws if any scope of this thread is interrupted. Unless the thread is a worker, also checks
+  /// `callers`, which only the caller's thread may.
+  static void check(const Interrupt& callers = {});
+
+ private:
+  const Interrupt& interrupt_;
+  const WaitScope* outer_;
+  Thread thread_;
+};
+
+/// For a lock that is held during reads. Waiting for it is waiting for the holder's server, so
+/// `lock` throws as `WaitScope::check` does.
+class InterruptibleMutex {
+ public:
+  void lock() {
+    if (!mutex_.try_lock()) wait();
+  }
+  void unlock() { mutex_.unlock(); }
+
+ private:
+  void wait();
+
+  std::timed_mutex mutex_;
+};
+
+}  // namespace pq
