@@ -26,10 +26,11 @@ struct ScanStats {
   Counter row_groups_pruned;
   Counter pages_read;
   Counter bytes_read;  ///< Pages, page indexes and bloom filters; not footers.
+  Counter requests;    ///< To servers, for whatever purpose.
 
   void reset() {
     for (Counter* counter : {&scans, &files, &files_pruned, &files_skipped, &row_groups,
-                             &row_groups_pruned, &pages_read, &bytes_read}) {
+                             &row_groups_pruned, &pages_read, &bytes_read, &requests}) {
       counter->reset();
     }
   }

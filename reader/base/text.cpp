@@ -49,6 +49,22 @@ std::optional<int64_t> parse_integer(std::string_view text) {
   return value;
 }
 
+std::string decode_percent(std::string_view text) {
+  const auto digit = [&](size_t at) {
+    return at < text.size() ? lower_hex_digits.find(ascii_lower(text[at])) : std::string_view::npos;
+  };
+  std::string out;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '%' && digit(at + 1) < 16 && digit(at + 2) < 16) {
+      out += static_cast<char>(digit(at + 1) << 4 | digit(at + 2));
+      at += 2;
+    } else {
+      out += text[at];
+    }
+  }
+  return out;
+}
+
 size_t utf8_sequence_length(std::string_view text) {
   const auto byte = [&](size_t i) { return static_cast<uint8_t>(text[i]); };
   const uint8_t lead = byte(0);

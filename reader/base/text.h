@@ -30,6 +30,9 @@ std::string take_quoted(std::string_view& text);
 /// The value of an optional `-` followed by digits, if that is all of `text` and it fits.
 std::optional<int64_t> parse_integer(std::string_view text);
 
+/// Undoes `%41` escapes. A `%` that starts none stands for itself.
+std::string decode_percent(std::string_view text);
+
 /// Bytes in the well-formed UTF-8 character that starts non-empty `text`; 0 if there is none.
 size_t utf8_sequence_length(std::string_view text);
 

@@ -4,26 +4,6 @@
 #include "reader/io/path.h"
 
 namespace pq {
-namespace {
-
-std::string decode_percent(std::string_view text) {
-  const auto digit = [&](size_t at) {
-    return at < text.size() ? lower_hex_digits.find(ascii_lower(text[at])) : std::string_view::npos;
-  };
-  std::string out;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '%' && digit(at + 1) < 16 && digit(at + 2) < 16) {
-      out += static_cast<char>(digit(at + 1) << 4 | digit(at + 2));
-      at += 2;
-    } else {
-      out += text[at];
-    }
-  }
-  return out;
-}
-
-}  // namespace
-
 std::vector<PartitionValue> parse_partitions(std::string_view folders) {
   std::vector<PartitionValue> values;
   for (const std::string_view name : split_levels(folders)) {

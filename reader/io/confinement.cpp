@@ -1,6 +1,7 @@
 #include "reader/io/confinement.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "reader/base/error.h"
@@ -22,15 +23,43 @@ std::string resolve_existing_part(std::string location) {
 
 }  // namespace
 
-void Confinement::narrow(const std::vector<std::string>& folders) {
+void Confinement::narrow(const std::vector<std::string>& places) {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::string> folders = narrowed_folders(places);
+  urls_ = narrowed_urls(places);
+  folders_ = std::move(folders);
+  active_ = true;
+}
+
+std::vector<Url> Confinement::narrowed_urls(const std::vector<std::string>& places) const {
+  std::vector<Url> kept;
+  for (const std::string& place : places) {
+    if (!is_url(place)) continue;
+    const Url prefix = Url::parse(place);
+    if (contains(prefix)) {
+      kept.push_back(prefix);
+    } else {
+      std::copy_if(urls_.begin(), urls_.end(), std::back_inserter(kept),
+                   [&](const Url& old) { return prefix.contains(old); });
+    }
+  }
+  const auto by_text = [](const Url& a, const Url& b) { return a.text() < b.text(); };
+  std::sort(kept.begin(), kept.end(), by_text);
+  kept.erase(std::unique(kept.begin(), kept.end(), std::not_fn(by_text)), kept.end());
+  return kept;
+}
+
+std::vector<std::string> Confinement::narrowed_folders(
+    const std::vector<std::string>& places) const {
   std::vector<std::string> kept;
-  for (const std::string& folder : folders) {
+  for (const std::string& folder : places) {
+    if (is_url(folder)) continue;
     const std::string location = join_path(current_folder(), expand_home(folder));
     const auto resolved = folder.empty() || folder.find('\0') != std::string::npos
                               ? std::nullopt
                               : real_path(location);
     if (!resolved) {
-      if (!allows(location)) continue;
+      if (!allows_path(location)) continue;
       fail(ErrorKind::io, quote(folder), ": no such file or folder");
     }
     if (contains(*resolved)) {
@@ -42,8 +71,7 @@ void Confinement::narrow(const std::vector<std::string>& folders) {
   }
   std::sort(kept.begin(), kept.end());
   kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
-  folders_ = std::move(kept);
-  active_ = true;
+  return kept;
 }
 
 bool Confinement::contains(const std::string& resolved) const {
@@ -51,7 +79,24 @@ bool Confinement::contains(const std::string& resolved) const {
                                  [&](const std::string& f) { return is_inside(resolved, f); });
 }
 
+bool Confinement::contains(const Url& url) const {
+  return !active_ || std::any_of(urls_.begin(), urls_.end(),
+                                 [&](const Url& prefix) { return prefix.contains(url); });
+}
+
+bool Confinement::allows(const Url& url) const {
+  const std::lock_guard lock(mutex_);
+  return contains(url);
+}
+
 bool Confinement::allows(const std::string& location) const {
+  if (!active_) return true;
+  if (is_url(location)) return allows(Url::parse(location));
+  const std::lock_guard lock(mutex_);
+  return allows_path(location);
+}
+
+bool Confinement::allows_path(const std::string& location) const {
   if (!active_) return true;
   // A detour such as /outside/../allowed would tell whether /outside exists.
   std::string walked = is_absolute(location) ? "/" : "";
@@ -74,6 +119,10 @@ void Confinement::check(const std::string& location, const std::string& shown_pa
 }
 
 void Confinement::refuse(const std::string& shown_path) {
+  if (is_url(shown_path)) {
+    fail(ErrorKind::usage, quote(without_secrets(shown_path)),
+         ": not allowed; it is outside the URLs that parquet_restrict() allows");
+  }
   fail(ErrorKind::usage, quote(shown_path), ": outside the folders that parquet_restrict() allows");
 }
 

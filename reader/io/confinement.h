@@ -1,22 +1,27 @@
 #pragma once
 
+#include <atomic>
+#include <mutex>
 #include <string>
 #include <vector>
 
+#include "reader/io/url.h"
+
 namespace pq {
 
-/// The folders that reads are confined to. At first every path is allowed.
+/// The folders and URLs that reads are confined to. At first every path is allowed. Thread-safe.
 class Confinement {
  public:
-  /// From now on allows only what is both allowed already and inside one of `folders`, which
-  /// must exist. A file stands for itself alone.
-  void narrow(const std::vector<std::string>& folders);
+  /// From now on allows only what is both allowed already and inside one of `places`: prefixes of
+  /// URLs, and folders, which must exist. A file stands for itself alone.
+  void narrow(const std::vector<std::string>& places);
 
   bool is_active() const { return active_; }
 
   /// Whether absolute `location` lies inside, once links and `..` are resolved. The answer does
   /// not reveal whether a path outside exists.
   bool allows(const std::string& location) const;
+  bool allows(const Url& url) const;
 
   /// Throws an error that names `shown_path` unless `allows(location)`.
   void check(const std::string& location, const std::string& shown_path) const;
@@ -24,10 +29,16 @@ class Confinement {
   [[noreturn]] static void refuse(const std::string& shown_path);
 
  private:
+  std::vector<std::string> narrowed_folders(const std::vector<std::string>& places) const;
+  std::vector<Url> narrowed_urls(const std::vector<std::string>& places) const;
+  bool allows_path(const std::string& location) const;
   bool contains(const std::string& resolved) const;
+  bool contains(const Url& url) const;
 
-  bool active_ = false;
+  mutable std::mutex mutex_;
+  std::atomic<bool> active_ = false;
   std::vector<std::string> folders_;  // Resolved.
+  std::vector<Url> urls_;
 };
 
 }  // namespace pq

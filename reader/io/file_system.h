@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -28,6 +29,17 @@ struct FolderEntry {
   std::optional<PathInfo> info;  ///< Set if the listing gave it at no further cost.
 };
 
+/// The part of a folder's tree that is wanted. A listing may give more.
+struct TreeFilter {
+  using FolderTest = std::function<bool(std::string_view relative_path)>;
+
+  std::string name_start = {};   ///< What the wanted names in the top folder start with.
+  FolderTest wants_folder = {};  ///< Empty for all.
+};
+
+/// Work that was started ahead of its need, and that is given up when the last copy is dropped.
+using Hint = std::shared_ptr<const void>;
+
 /// A file that was found, and the version that it had then.
 struct FileEntry {
   std::string path;      ///< As users see it.
@@ -54,6 +66,15 @@ class FileSystem {
   virtual PathInfo inspect(const std::string& location) const = 0;
   /// In no particular order.
   virtual std::vector<FolderEntry> list(const std::string& folder) const = 0;
+  /// Every file below `folder`, named by its path from there, where that is quicker than listing
+  /// each folder in turn. Such a name may hold `//`, or start with `/`.
+  virtual std::optional<std::vector<FolderEntry>> list_tree(const std::string& /*folder*/,
+                                                            const TreeFilter& /*filter*/) const {
+    return std::nullopt;
+  }
+  /// Announces the next `inspect` of `location`, so that the waits of several can overlap. It
+  /// changes only the speed, and the result must not outlive this object or the statement.
+  virtual Hint will_inspect(const std::string& /*location*/) const { return nullptr; }
   /// As `FileEntry::open`. Never blocks on a pipe.
   virtual std::shared_ptr<const File> open(const FileEntry& entry) const = 0;
 };

@@ -4,10 +4,11 @@
 
 #include "reader/base/error.h"
 #include "reader/io/system.h"
+#include "reader/io/url.h"
 
 namespace pq {
 
-bool is_absolute(std::string_view path) { return path.starts_with('/'); }
+bool is_absolute(std::string_view path) { return path.starts_with('/') || is_url(path); }
 
 std::string join_path(std::string_view folder, std::string_view name) {
   if (folder.empty() || is_absolute(name)) return std::string(name);
@@ -52,7 +53,7 @@ std::string relative_path(std::string_view from, std::string_view to) {
 }
 
 std::string expand_home(const std::string& path) {
-  if (path != "~" && !path.starts_with("~/")) return path;
+  if (path != "~" && !path.starts_with("~/")) return without_file_scheme(path);
   const auto home = home_folder();
   return home ? concat(*home, path.substr(1)) : path;
 }

@@ -1,4 +1,4 @@
-// The syntax of paths. Nothing else in the reader looks for a `/`.
+// The syntax of paths. Besides `url.h` and S3's keys, nothing else in the reader looks for a `/`.
 #pragma once
 
 #include <string>
@@ -7,6 +7,7 @@
 
 namespace pq {
 
+/// A URL is absolute too.
 bool is_absolute(std::string_view path);
 
 /// `name` below `folder`, or just `name` if it is absolute or `folder` is empty.
@@ -26,7 +27,7 @@ bool is_inside(std::string_view path, std::string_view folder);
 /// The way from one such folder to another, with `..` for each step up. Empty if they are the same.
 std::string relative_path(std::string_view from, std::string_view to);
 
-/// `path` with a leading `~/` replaced by the home folder.
+/// `path` with a leading `~/` replaced by the home folder, or a `file://` URL by its path.
 std::string expand_home(const std::string& path);
 
 }  // namespace pq

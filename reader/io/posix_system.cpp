@@ -1,5 +1,7 @@
 // `system.h` for POSIX systems.
 
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,10 +27,12 @@ std::string current_folder() {
   return ::getcwd(path.data(), path.size()) != nullptr ? path.data() : ".";
 }
 
-std::optional<std::string> home_folder() {
-  const char* home = std::getenv("HOME");
-  if (home == nullptr || *home == 0) return std::nullopt;
-  return home;
+std::optional<std::string> home_folder() { return environment_variable("HOME"); }
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr || *value == 0) return std::nullopt;
+  return value;
 }
 
 size_t available_cores() {
@@ -45,6 +49,14 @@ void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] size_t by
   }
 #endif
 }
+
+void* load_library(const std::string& name) {
+  return ::dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL);
+}
+
+void* find_symbol(void* library, const char* name) { return ::dlsym(library, name); }
+
+void close_on_exec(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
 
 int64_t process_id() { return ::getpid(); }
 

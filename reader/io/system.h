@@ -15,6 +15,8 @@ std::optional<std::string> real_path(const std::string& path);
 
 std::string current_folder();
 std::optional<std::string> home_folder();
+/// Empty if it is unset or has no text.
+std::optional<std::string> environment_variable(const char* name);
 
 /// The cores that this process may run on; at least 1.
 size_t available_cores();
@@ -29,6 +31,14 @@ void reserve_large(Buffer<T>& buffer, size_t capacity) {
   buffer.reserve(capacity);
   if (buffer.data() != before) prefer_large_pages(buffer.data(), buffer.allocated_bytes());
 }
+
+/// Loads a shared library for the life of the process. Null if it cannot be loaded.
+void* load_library(const std::string& name);
+/// Null if absent.
+void* find_symbol(void* library, const char* name);
+
+/// Keeps a descriptor that a library opened from the programs that the host starts.
+void close_on_exec(int descriptor);
 
 /// Changes in the child of a fork.
 int64_t process_id();

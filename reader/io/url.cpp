@@ -1,0 +1,201 @@
+#include "reader/io/url.h"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "reader/base/error.h"
+#include "reader/base/text.h"
+
+namespace pq {
+namespace {
+
+using Scheme = Url::Scheme;
+
+constexpr size_t npos = std::string_view::npos;
+constexpr std::array<std::string_view, 3> scheme_prefixes = {"http://", "https://", "s3://"};
+constexpr std::string_view path_punctuation = "/:@!$&'()*+,;=";
+// A query is the server's to interpret, and often signed, so its escapes stay as they are.
+constexpr std::string_view query_punctuation = "/:@!$&'()*+,;=?%[]{}|^";
+
+std::string_view prefix_of(Scheme scheme) { return scheme_prefixes[static_cast<size_t>(scheme)]; }
+
+bool has_prefix(std::string_view text, std::string_view prefix) {
+  return equal_ignoring_case(text.substr(0, prefix.size()), prefix);
+}
+
+std::optional<Scheme> scheme_of(std::string_view text) {
+  for (const Scheme scheme : {Scheme::http, Scheme::https, Scheme::s3}) {
+    if (has_prefix(text, prefix_of(scheme))) return scheme;
+  }
+  return std::nullopt;
+}
+
+bool is_unreserved(char c) {
+  const char lower = ascii_lower(c);
+  return is_digit(c) || (lower >= 'a' && lower <= 'z') || c == '-' || c == '.' || c == '_' ||
+         c == '~';
+}
+
+[[noreturn]] void malformed(std::string_view text, std::string_view reason) {
+  fail(ErrorKind::usage, quote(without_secrets(text)), ": not a valid URL: ", reason);
+}
+
+// Gives each byte one spelling: `%7e` becomes `~`, `%2f` becomes `%2F`, and a space `%20`.
+std::string normalise_escapes(std::string_view path) {
+  std::string out;
+  for (size_t at = 0; at < path.size();) {
+    const std::string decoded = path[at] == '%' ? decode_percent(path.substr(at, 3)) : "";
+    const bool is_escape = decoded.size() == 1 && at + 3 <= path.size();
+    out +=
+        is_escape ? percent_encode(decoded) : percent_encode(path.substr(at, 1), path_punctuation);
+    at += is_escape ? 3 : 1;
+  }
+  return out;
+}
+
+std::string remove_dot_segments(std::string_view path) {
+  std::string out;
+  while (!path.empty()) {
+    const std::string_view segment = path.substr(0, path.find('/', 1));
+    path.remove_prefix(segment.size());
+    if (segment == "/.." && !out.empty()) out.resize(out.rfind('/'));
+    if (segment != "/." && segment != "/..") {
+      out += segment;
+    } else if (path.empty()) {
+      out += '/';
+    }
+  }
+  return out.empty() ? "/" : out;
+}
+
+// Some servers decode a path, or take `\` for `/` or drop `;...`, before they resolve its `..`.
+bool may_step_up(std::string_view path) {
+  const std::string decoded = decode_percent(decode_percent(path)) + '/';
+  for (size_t at = decoded.find("..", 1); at != npos; at = decoded.find("..", at + 1)) {
+    const bool starts_segment = decoded[at - 1] == '/' || decoded[at - 1] == '\\';
+    if (starts_segment && std::string_view("/\\;").find(decoded[at + 2]) != npos) return true;
+  }
+  return false;
+}
+
+bool is_host(std::string_view host) {
+  if (host.size() > 2 && host.front() == '[' && host.back() == ']') {
+    return host.find_first_not_of("0123456789abcdef:.", 1) == host.size() - 1;
+  }
+  return !host.empty() && std::all_of(host.begin(), host.end(), is_unreserved);
+}
+
+void parse_authority(std::string_view authority, std::string_view text, Url& url) {
+  if (authority.find('@') != npos) {
+    malformed(text, "it may not hold a user's name or password; use parquet_secret()");
+  }
+  if (url.scheme == Scheme::s3) {
+    if (authority.starts_with('.') || authority.starts_with('[') || !is_host(authority)) {
+      malformed(text, "the bucket's name is missing or malformed");
+    }
+    url.host = authority;
+    return;
+  }
+  const size_t colon = authority.ends_with(']') ? npos : authority.rfind(':');
+  url.host = ascii_lower(authority.substr(0, colon));
+  if (!is_host(url.host)) malformed(text, "the host is missing or malformed");
+  if (colon == npos || colon + 1 == authority.size()) return;
+  const int64_t port = parse_integer(authority.substr(colon + 1)).value_or(0);
+  if (port < 1 || port > UINT16_MAX) malformed(text, "the port is not a number from 1 to 65535");
+  if (port != (url.scheme == Scheme::http ? 80 : 443)) url.port = static_cast<uint16_t>(port);
+}
+
+}  // namespace
+
+Url Url::parse(std::string_view text) {
+  const std::optional<Scheme> known = scheme_of(text);
+  if (!known) {
+    malformed(text.substr(0, text.find('?')), "it must start with http://, https:// or s3://");
+  }
+  if (text.find('\0') != npos) malformed(text, "it holds a NUL");
+  Url url;
+  url.scheme = *known;
+  std::string_view rest = text.substr(prefix_of(url.scheme).size());
+  if (url.scheme != Scheme::s3) {
+    rest = rest.substr(0, rest.find('#'));
+    const size_t mark = rest.find('?');
+    if (mark != npos) url.query = percent_encode(rest.substr(mark + 1), query_punctuation);
+    rest = rest.substr(0, mark);
+  }
+  const size_t slash = std::min(rest.find('/'), rest.size());
+  parse_authority(rest.substr(0, slash), text, url);
+  rest.remove_prefix(slash);
+  url.path = url.scheme == Scheme::s3 ? remove_dot_segments(rest)
+                                      : remove_dot_segments(normalise_escapes(rest));
+  return url;
+}
+
+Url Url::resolve(std::string_view reference) const {
+  const size_t delimiter = reference.find_first_of(":/?#");
+  if (delimiter != npos && reference[delimiter] == ':') return parse(reference);
+  if (reference.starts_with("//")) return parse(concat(prefix_of(scheme), reference.substr(2)));
+  if (reference.empty() || reference.starts_with('#')) return *this;
+  const size_t kept = reference.starts_with('/')   ? 0
+                      : reference.starts_with('?') ? path.size()
+                                                   : path.rfind('/') + 1;
+  return parse(concat(prefix_of(scheme), authority(), path.substr(0, kept), reference));
+}
+
+std::string Url::authority() const { return port == 0 ? host : concat(host, ":", port); }
+
+std::string Url::text() const {
+  return concat(prefix_of(scheme), authority(), path, query.empty() ? "" : "?", query);
+}
+
+bool Url::has_origin_of(const Url& other) const {
+  return scheme == other.scheme && host == other.host && port == other.port;
+}
+
+bool Url::contains(const Url& other) const {
+  std::string_view folder = path;
+  if (folder.ends_with('/')) folder.remove_suffix(1);
+  if (!has_origin_of(other) || !other.path.starts_with(folder)) return false;
+  const std::string_view below = std::string_view(other.path).substr(folder.size());
+  return below.empty() || folder.empty() || (below[0] == '/' && !may_step_up(below));
+}
+
+bool is_url(std::string_view path) { return scheme_of(path).has_value(); }
+
+bool is_http_url(std::string_view path) {
+  return scheme_of(path).value_or(Scheme::s3) != Scheme::s3;
+}
+
+std::string without_secrets(std::string_view path) {
+  if (!is_url(path)) return std::string(path);
+  if (is_http_url(path)) path = path.substr(0, path.find_first_of("?#"));
+  const size_t start = path.find("//") + 2;
+  const size_t at = path.substr(0, path.find('/', start)).rfind('@');
+  return at == npos ? std::string(path) : concat(path.substr(0, start), path.substr(at + 1));
+}
+
+std::string without_file_scheme(const std::string& path) {
+  constexpr std::string_view prefix = "file://";
+  if (!has_prefix(path, prefix)) return path;
+  std::string_view rest = std::string_view(path).substr(prefix.size());
+  if (has_prefix(rest, "localhost/")) rest.remove_prefix(rest.find('/'));
+  if (!rest.starts_with('/')) malformed(path, "a file's URL is file:///folder/name, with no host");
+  std::string decoded = decode_percent(rest);
+  if (decoded.find('\0') != npos) malformed(path, "it holds a NUL");
+  return decoded;
+}
+
+std::string percent_encode(std::string_view text, std::string_view kept) {
+  std::string out;
+  for (const char c : text) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (is_unreserved(c) || kept.find(c) != npos) {
+      out += c;
+    } else {
+      out += {'%', upper_hex_digits[byte >> 4], upper_hex_digits[byte & 15]};
+    }
+  }
+  return out;
+}
+
+}  // namespace pq
