@@ -53,8 +53,8 @@ pkgconfig = import('pkgconfig')
 pkgconfig.generate(
   name: 'sqlite-parquet-reader',
   description: 'Reads Parquet files and HFiles from C++',
-  libraries: ['-L${libdir}', '-lsqlite_parquet_reader', '-lstdc++', '-lm', '-pthread'],
-  requires: codec_names,
+  libraries: ['-L${libdir}', '-lsqlite_parquet_reader', '-lstdc++', '-lm', '-ldl', '-pthread'],
+  requires: codec_names + s3_library_names,
 )
 pkgconfig.generate(
   name: 'sqlite-parquet-extension',

@@ -8,10 +8,18 @@ foreach name : codec_names
 endforeach
 reader_dependencies = codecs + dependency('threads') + dependency('RapidJSON', include_type: 'system')
 
+# For S3's signatures and listings. libcurl is loaded at the first URL, so only its headers count.
+s3_library_names = ['libmd', 'pugixml']
+foreach name : s3_library_names
+  reader_dependencies += dependency(name, static: static_codecs)
+endforeach
+reader_dependencies += [dependency('libcurl').partial_dependency(compile_args: true), dependency('dl')]
+
 # A folder includes only those before it. A test reads this list, and keeps it so.
 reader_sources = []
 subdir('base')
 subdir('io')
+subdir('remote')
 subdir('context')
 subdir('codec')
 subdir('format')

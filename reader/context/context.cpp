@@ -15,16 +15,36 @@ constexpr size_t max_default_threads = 8;
 
 Context::Context(Interrupt interrupt)
     : local_files_(make_local_file_system()),
+      confinement_(std::make_shared<Confinement>()),
       interrupt_(std::move(interrupt)),
+      remote_files_(confinement_, interrupt_, default_budget_bytes),
       shared_budget_(std::make_shared<MemoryBudget>(default_budget_bytes)),
       workers_(std::make_shared<std::atomic<size_t>>()) {}
 
-std::shared_ptr<const FileSystem> Context::file_system(const std::string& /*location*/) const {
-  return local_files_;
+std::shared_ptr<const Context> Context::for_table(std::span<const std::string> paths,
+                                                  std::optional<size_t> memory,
+                                                  const std::shared_ptr<ScanStats>& stats) const {
+  auto narrowed = std::make_shared<Context>(*this);
+  narrowed->reaches_urls_ = std::any_of(paths.begin(), paths.end(), is_url);
+  narrowed->reaches_local_files_ = !std::all_of(paths.begin(), paths.end(), is_url);
+  if (narrowed->reaches_urls_) {
+    narrowed->remote_files_ = remote_files_.for_table({stats, &stats->requests}, memory);
+  }
+  return narrowed;
+}
+
+std::shared_ptr<const FileSystem> Context::file_system(const std::string& location) const {
+  if (!is_url(location)) {
+    if (reaches_local_files_) return local_files_;
+    fail(ErrorKind::usage, quote(location), ": a remote table is not allowed to name a local file");
+  }
+  if (reaches_urls_) return remote_files_.of(location);
+  fail(ErrorKind::usage, quote(without_secrets(location)),
+       ": a local table is not allowed to name a URL");
 }
 
 FileEntry Context::find_file(const std::string& shown_path, const std::string& location) const {
-  confinement_.check(location, shown_path);
+  confinement_->check(location, shown_path);
   std::shared_ptr<const FileSystem> system = file_system(location);
   PathInfo info = location.find('\0') == std::string::npos ? system->inspect(location) : PathInfo();
   if (info.type == PathType::special || info.type == PathType::folder) refuse_special(shown_path);

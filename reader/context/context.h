@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "reader/base/interrupt.h"
@@ -9,6 +10,7 @@
 #include "reader/context/memory_budget.h"
 #include "reader/io/confinement.h"
 #include "reader/io/file_system.h"
+#include "reader/remote/file_systems.h"
 
 namespace pq {
 
@@ -18,14 +20,22 @@ class Context {
  public:
   explicit Context(Interrupt interrupt = {});
 
+  /// A context for the table of these `paths`, which shares everything with this one. It counts its
+  /// own requests, and keeps what it fetches within `memory` if that is given. It reaches URLs only
+  /// if one of the paths is a URL, and local files only if one is not, whatever a log may name.
+  std::shared_ptr<const Context> for_table(std::span<const std::string> paths,
+                                           std::optional<size_t> memory,
+                                           const std::shared_ptr<ScanStats>& stats) const;
+
   /// The file system that holds `location`. Check the confinement before reading from it.
   std::shared_ptr<const FileSystem> file_system(const std::string& location) const;
   /// The file at `location`, as it is now. Throws an error that names `shown_path` unless the
   /// confinement allows it and it is a regular file.
   FileEntry find_file(const std::string& shown_path, const std::string& location) const;
 
-  Confinement& confinement() { return confinement_; }
-  const Confinement& confinement() const { return confinement_; }
+  Confinement& confinement() { return *confinement_; }
+  const Confinement& confinement() const { return *confinement_; }
+  Secrets& secrets() { return remote_files_.secrets(); }
   const Interrupt& interrupt() const { return interrupt_; }
 
   /// For a table's `memory=`. Tables without one share a budget.
@@ -35,8 +45,11 @@ class Context {
 
  private:
   std::shared_ptr<const FileSystem> local_files_;
-  Confinement confinement_;
+  std::shared_ptr<Confinement> confinement_;
   Interrupt interrupt_;
+  RemoteFileSystems remote_files_;
+  bool reaches_local_files_ = true;
+  bool reaches_urls_ = true;
   std::shared_ptr<MemoryBudget> shared_budget_;
   Threads::WorkerCount workers_;
 };

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <deque>
 #include <set>
+#include <tuple>
 #include <unordered_set>
 
 #include "reader/base/text.h"
 #include "reader/dataset/glob.h"
+#include "reader/io/hint_window.h"
 #include "reader/io/path.h"
+#include "reader/io/url.h"
 
 namespace pq {
 namespace {
@@ -36,13 +39,14 @@ class Walker {
   std::vector<ListedFile> run() {
     Folder top = {"", root_.start.version, {}};
     enter(0, top.levels);
-    pending_.push_back(std::move(top));
+    if (!list_tree(top)) pending_.push_back(std::move(top));
     while (!pending_.empty()) {
       const Folder folder = std::move(pending_.front());
       pending_.pop_front();
       // Links may loop, or lead to a folder that was listed under its own name.
       if (visited_.insert(folder.identity).second) list(folder);
     }
+    add_unnamed_files();
     return std::move(files_);
   }
 
@@ -77,6 +81,29 @@ class Walker {
     return next;
   }
 
+  Folder folder_at(Folder top, std::string_view relative) const {
+    for (const std::string& name : split_levels(relative)) top.levels = levels_below(top, name);
+    top.relative = relative.substr(0, relative.find_last_not_of('/') + 1);
+    return top;
+  }
+
+  // False if the file system lists only one folder at a time.
+  bool list_tree(const Folder& top) {
+    const std::string first = root_.pattern.empty() ? "" : root_.pattern[0];
+    const auto entries = root_.start.system->list_tree(
+        root_.start.location,
+        {.name_start = first.substr(0, first.find_first_of("*?[")),
+         .wants_folder = [&](std::string_view at) { return !folder_at(top, at).levels.empty(); }});
+    if (!entries) return false;
+    for (const FolderEntry& entry : *entries) {
+      if (++entries_seen_ % 256 == 0) context_.interrupt().check();
+      const Folder folder = folder_at(top, parent_of(entry.name));
+      visit(folder, entry.name, entry.info,
+            levels_below(folder, std::string(last_name_of(entry.name))));
+    }
+    return true;
+  }
+
   void list(const Folder& folder) {
     const std::string location = join_path(root_.start.location, folder.relative);
     std::vector<FolderEntry> entries = root_.start.system->list(location);
@@ -85,16 +112,18 @@ class Walker {
     for (const FolderEntry& entry : entries) {
       if (++entries_seen_ % 256 == 0) context_.interrupt().check();
       Levels levels = levels_below(folder, entry.name);
-      if (!levels.empty()) visit(folder, entry, std::move(levels));
+      if (!levels.empty())
+        visit(folder, join_path(folder.relative, entry.name), entry.info, std::move(levels));
     }
   }
 
-  void visit(const Folder& folder, const FolderEntry& listed, Levels levels) {
-    const std::string& name = listed.name;
-    std::string relative = join_path(folder.relative, name);
-    std::string location = join_path(root_.start.location, relative);
-    PathInfo info = listed.info ? *listed.info : root_.start.system->inspect(location);
-    FileEntry entry = {.path = join_path(root_.start.path, relative),
+  void visit(const Folder& folder, std::string relative, const std::optional<PathInfo>& listed,
+             Levels levels) {
+    const std::string name(last_name_of(relative));
+    // Not `join_path(start, relative)`, since a key may look like an absolute path.
+    std::string location = join_path(root_.start.location, "") + relative;
+    PathInfo info = listed ? *listed : root_.start.system->inspect(location);
+    FileEntry entry = {.path = join_path(root_.start.path, "") + relative,
                        .location = std::move(location),
                        .size = info.size,
                        .version = std::move(info.version),
@@ -110,13 +139,23 @@ class Walker {
     const bool is_named_parquet = has_parquet_extension(name);
     if (info.type == PathType::file) {
       if (info.is_link) context_.confinement().check(entry.location, entry.path);
-      if (info.size != 0 && (is_named_parquet || is_known_(entry) || starts_with_magic(entry))) {
-        files_.push_back({std::move(entry), folder.relative});
-      }
+      if (info.size == 0) return;
+      std::vector<ListedFile>& files = is_named_parquet || is_known_(entry) ? files_ : unnamed_;
+      files.push_back({std::move(entry), folder.relative});
     } else if (is_named_parquet && info.type == PathType::special) {
       refuse_special(entry.path);
     } else if (is_named_parquet && info.type == PathType::broken_link) {
       fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
+    }
+  }
+
+  void add_unnamed_files() {
+    HintWindow hints(unnamed_.size(),
+                     [&](size_t i) { return will_read(unnamed_[i].entry, {0, 4}); });
+    for (size_t i = 0; i < unnamed_.size(); ++i) {
+      if (i % 256 == 255) context_.interrupt().check();
+      const Hint hint = hints.reach(i);
+      if (starts_with_magic(unnamed_[i].entry)) files_.push_back(std::move(unnamed_[i]));
     }
   }
 
@@ -127,6 +166,7 @@ class Walker {
   std::deque<Folder> pending_;
   std::unordered_set<std::string> visited_;
   std::vector<ListedFile> files_;
+  std::vector<ListedFile> unnamed_;  // Only their first bytes can tell whether they are Parquet.
   size_t entries_seen_ = 0;
 };
 
@@ -140,11 +180,12 @@ std::vector<ListedFile> list_path(PathResolver& path, const Context& context,
     path.settle(resolved);
     return files;
   }
-  fail(ErrorKind::io, quote(path.path()), ": no files match");
+  fail(ErrorKind::io, quote(path.shown()), ": no files match");
 }
 
 // The same for every spelling of a file's folder. Two links to one file are two files.
 std::string identity(const FileEntry& entry) {
+  if (is_url(entry.location)) return Url::parse(entry.location).text();
   const PathInfo folder = entry.system->inspect(join_path(parent_of(entry.location), "."));
   return join_path(folder.version, last_name_of(entry.location));
 }
@@ -155,14 +196,18 @@ std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Conte
                                    const KnownFileTest& is_known) {
   std::vector<ListedFile> files;
   std::unordered_set<std::string> seen;
-  for (PathResolver& path : paths) {
-    for (ListedFile& file : list_path(path, context, is_known)) {
+  HintWindow hints(paths.size(), [&](size_t i) { return paths[i].will_resolve(context); });
+  for (size_t i = 0; i < paths.size(); ++i) {
+    const Hint hint = hints.reach(i);
+    for (ListedFile& file : list_path(paths[i], context, is_known)) {
       if (paths.size() == 1 || seen.insert(identity(file.entry)).second)
         files.push_back(std::move(file));
     }
   }
-  std::sort(files.begin(), files.end(),
-            [](const ListedFile& a, const ListedFile& b) { return a.entry.path < b.entry.path; });
+  std::sort(files.begin(), files.end(), [](const ListedFile& a, const ListedFile& b) {
+    // URLs that differ only in their queries are shown alike.
+    return std::tie(a.entry.path, a.entry.location) < std::tie(b.entry.path, b.entry.location);
+  });
   return files;
 }
 

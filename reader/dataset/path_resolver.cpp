@@ -3,13 +3,20 @@
 #include "reader/base/error.h"
 #include "reader/dataset/glob.h"
 #include "reader/io/path.h"
+#include "reader/io/url.h"
 
 namespace pq {
+namespace {
+
+bool is_glob(std::string_view path) { return !is_http_url(path) && has_wildcard(path); }
+
+}  // namespace
 
 PathResolver::PathResolver(std::string path, std::vector<BaseFolder> bases)
     : path_(std::move(path)), bases_(std::move(bases)) {
   if (path_.empty()) fail(ErrorKind::usage, "no such file: the path is empty");
-  if (path_.find('\0') != std::string::npos) fail(ErrorKind::usage, quote(path_), ": no such file");
+  if (path_.find('\0') != std::string::npos)
+    fail(ErrorKind::usage, quote(shown()), ": no such file");
   if (is_absolute(expand_home(path_))) bases_.resize(1);
 }
 
@@ -27,7 +34,7 @@ std::optional<ResolvedPath> PathResolver::resolve_under(const BaseFolder& base,
       PathInfo info = system->inspect(location);
       if (is_whole && info.type == PathType::special) refuse_special(path_);
       if (info.type == PathType::folder || (is_whole && info.type == PathType::file)) {
-        return ResolvedPath{.start = {.path = join_path(base.shown, start),
+        return ResolvedPath{.start = {.path = without_secrets(join_path(base.shown, start)),
                                       .location = location,
                                       .size = info.size,
                                       .version = std::move(info.version),
@@ -39,8 +46,15 @@ std::optional<ResolvedPath> PathResolver::resolve_under(const BaseFolder& base,
     } else {
       was_refused = true;
     }
-    if (!has_wildcard(start)) return std::nullopt;
+    if (!is_glob(start)) return std::nullopt;
   }
+}
+
+std::string PathResolver::shown() const { return without_secrets(path_); }
+
+Hint PathResolver::will_resolve(const Context& context) const {
+  if (!is_url(path_) || !context.confinement().allows(path_)) return nullptr;
+  return context.file_system(path_)->will_inspect(path_);
 }
 
 std::vector<ResolvedPath> PathResolver::resolve(const Context& context) const {
@@ -54,11 +68,13 @@ std::vector<ResolvedPath> PathResolver::resolve(const Context& context) const {
   }
   if (!found.empty()) return found;
   if (was_refused) Confinement::refuse(path_);
-  if (has_wildcard(path_)) fail(ErrorKind::io, quote(path_), ": no files match");
-  if (path_.find("://") != std::string::npos) {
-    fail(ErrorKind::io, quote(path_), ": no such file; only local files can be read");
+  if (is_glob(path_)) fail(ErrorKind::io, quote(shown()), ": no files match");
+  if (is_http_url(path_)) fail(ErrorKind::io, quote(shown()), ": no such file (HTTP 404 or 410)");
+  if (!is_absolute(expand_home(path_)) && path_.find("://") != std::string::npos) {
+    fail(ErrorKind::io, quote(path_.substr(0, path_.find('?'))),
+         ": no such file; a URL must start with http://, https://, s3:// or file://");
   }
-  fail(ErrorKind::io, quote(path_), ": no such file or folder");
+  fail(ErrorKind::io, quote(shown()), ": no such file or folder");
 }
 
 FileEntry PathResolver::resolve_file(const Context& context) {
@@ -67,7 +83,7 @@ FileEntry PathResolver::resolve_file(const Context& context) {
     settle(resolved);
     return resolved.start;
   }
-  fail(ErrorKind::io, quote(path_), ": no such file; a folder or a glob cannot be used here");
+  fail(ErrorKind::io, quote(shown()), ": no such file; a folder or a glob cannot be used here");
 }
 
 }  // namespace pq

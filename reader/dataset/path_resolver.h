@@ -24,12 +24,16 @@ class PathResolver {
   PathResolver(std::string path, std::vector<BaseFolder> bases);
 
   const std::string& path() const { return path_; }
+  /// For messages: the path without a URL's query.
+  std::string shown() const;
   /// Only one is left once the path has been settled.
   const std::vector<BaseFolder>& bases() const { return bases_; }
 
   /// The places that the path may mean, in the order to try them; at least one. Throws if it is
   /// missing, is a pipe or a device, or lies outside the confinement.
   std::vector<ResolvedPath> resolve(const Context& context) const;
+  /// Announces the next `resolve`.
+  Hint will_resolve(const Context& context) const;
   /// As `resolve` and `settle`, for a path that must be a single file.
   FileEntry resolve_file(const Context& context);
 

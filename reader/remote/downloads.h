@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "reader/base/cache.h"
+#include "reader/io/file_system.h"
+#include "reader/io/url.h"
+#include "reader/remote/range_cache.h"
+
+namespace pq {
+
+/// What the last look at an object found.
+struct KnownObject {
+  uint64_t size = 0;
+  std::string version;
+  bool ignores_ranges = false;
+  std::optional<Url> redirected_to = std::nullopt;
+
+  PathInfo info() const { return {.type = PathType::file, .size = size, .version = version}; }
+};
+
+/// What has been fetched under one memory budget. Thread-safe.
+class Downloads {
+ public:
+  explicit Downloads(size_t budget_bytes) : budget_bytes_(budget_bytes), ranges_(cache_bytes()) {}
+
+  RangeCache& ranges() { return ranges_; }
+  /// The name in `ranges()` of one version of an object.
+  static std::string name_of(const std::string& location, uint64_t size,
+                             const std::string& version) {
+    return concat(location, "\n", size, "\n", version);
+  }
+
+  /// How much may be asked for ahead of its use. The cache holds three times that, so that what
+  /// waits to be read outlasts both what is being read and what is asked for next.
+  uint64_t read_ahead_bytes() const { return cache_bytes() / 3; }
+  /// The largest object that is read whole, from a server that ignores ranges.
+  uint64_t max_whole_bytes() const { return std::max(budget_bytes_ / 2, cache_bytes()); }
+
+  /// Null if there was no look, or it is forgotten.
+  std::shared_ptr<const KnownObject> known(const std::string& location) {
+    const std::lock_guard lock(mutex_);
+    return known_.find(location);
+  }
+  void remember(const std::string& location, KnownObject object) {
+    const std::lock_guard lock(mutex_);
+    known_.put(location, std::make_shared<KnownObject>(std::move(object)), 1);
+  }
+
+ private:
+  static constexpr size_t least_cache_bytes = size_t{1} << 20;
+  static constexpr size_t max_known_objects = 4096;
+
+  size_t cache_bytes() const { return std::max(budget_bytes_ / 4, least_cache_bytes); }
+
+  size_t budget_bytes_;
+  RangeCache ranges_;
+  std::mutex mutex_;
+  Cache<std::string, const KnownObject> known_{max_known_objects};
+};
+
+}  // namespace pq

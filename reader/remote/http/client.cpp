@@ -1,0 +1,120 @@
+#include "reader/remote/http/client.h"
+
+#include <algorithm>
+
+#include "reader/base/text.h"
+#include "reader/base/waiting.h"
+#include "reader/io/system.h"
+
+namespace pq {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr size_t max_in_flight = 64;
+constexpr milliseconds default_timeout(15'000);
+constexpr int64_t max_timeout_ms = 24 * 60 * 60 * 1000;
+constexpr milliseconds least_poll_period(1);
+// A longer gap means that nobody was listening, which is not the server's fault.
+constexpr milliseconds max_listened(100);
+
+milliseconds timeout_setting() {
+  const auto text = environment_variable("SQLITE_PARQUET_TIMEOUT_MS");
+  if (!text) return default_timeout;
+  const int64_t value = parse_integer(*text).value_or(0);
+  if (value <= 0) {
+    fail(ErrorKind::usage, "SQLITE_PARQUET_TIMEOUT_MS must be a positive whole number");
+  }
+  return milliseconds(std::min(value, max_timeout_ms));
+}
+
+}  // namespace
+
+HttpClient::HttpClient(Interrupt interrupt)
+    : interrupt_(std::move(interrupt)),
+      timeout_(timeout_setting()),
+      multi_(curl_.multi_init(), curl_.multi_cleanup) {
+  if (!multi_) throw std::bad_alloc();
+  curl_.multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(max_in_flight));
+}
+
+void HttpClient::start(const std::shared_ptr<Exchange>& exchange) {
+  const Lock lock(mutex_);
+  queue_.push_back(exchange);
+  if (is_driven_) curl_.multi_wakeup(multi_.get());
+}
+
+const HttpReply& HttpClient::wait(const std::shared_ptr<Exchange>& exchange) {
+  if (!exchange->is_done()) {
+    // What is needed now goes before what is only expected.
+    const Lock lock(mutex_);
+    if (exchange->is_queued_) queue_.push_front(exchange);
+  }
+  while (!exchange->is_done()) {
+    WaitScope::check(interrupt_);
+    Lock lock(mutex_);
+    if (exchange->is_done()) break;
+    if (is_driven_) {
+      progress_.wait_for(lock, wait_check_period);
+    } else {
+      drive(lock, wait_check_period);
+    }
+  }
+  return exchange->reply();
+}
+
+void HttpClient::poll() {
+  Lock lock(mutex_);
+  if (is_driven_) return;
+  const bool can_send = !queue_.empty() && active_.size() < max_in_flight;
+  if (can_send || (!active_.empty() && Clock::now() - last_driven_ >= least_poll_period)) {
+    drive(lock, milliseconds(0));
+  }
+}
+
+void HttpClient::drop_abandoned() noexcept {
+  const Lock lock(mutex_);
+  if (!is_driven_) active_.remove_if(std::mem_fn(&Attempts::is_over));
+}
+
+void HttpClient::admit_queued() {
+  active_.remove_if(std::mem_fn(&Attempts::is_over));
+  for (; !queue_.empty() && active_.size() < max_in_flight; queue_.pop_front()) {
+    const std::shared_ptr<Exchange> exchange = queue_.front().lock();
+    if (!exchange || !exchange->is_queued_) continue;
+    active_.emplace_back(multi_.get(), exchange, timeout_);
+    exchange->is_queued_ = false;
+  }
+}
+
+void HttpClient::drive(Lock& lock, milliseconds patience) {
+  admit_queued();
+  is_driven_ = true;
+  lock.unlock();
+  if (!transfer() && patience.count() != 0) {
+    curl_.multi_poll(multi_.get(), nullptr, 0, static_cast<int>(patience.count()), nullptr);
+  }
+  lock.lock();
+  is_driven_ = false;
+  progress_.notify_all();
+}
+
+bool HttpClient::transfer() noexcept {
+  const Clock::time_point now = Clock::now();
+  const auto listened =
+      std::min<Clock::duration>(now - std::exchange(last_driven_, now), max_listened);
+  for (Attempts& attempts : active_) attempts.advance(now, listened);
+  int count = 0;
+  curl_.multi_perform(multi_.get(), &count);
+  bool has_ended = false;
+  while (const CURLMsg* message = curl_.multi_info_read(multi_.get(), &count)) {
+    const auto owner = std::find_if(active_.begin(), active_.end(), [&](const Attempts& attempts) {
+      return attempts.has_handle(message->easy_handle);
+    });
+    owner->end_attempt(message->data.result);
+    has_ended = true;
+  }
+  return has_ended;
+}
+
+}  // namespace pq

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "reader/base/buffer.h"
+#include "reader/base/ranges.h"
+
+namespace pq {
+
+namespace http_status {
+inline constexpr int ok = 200;
+inline constexpr int partial_content = 206;
+inline constexpr int bad_request = 400;
+inline constexpr int unauthorized = 401;
+inline constexpr int forbidden = 403;
+inline constexpr int not_found = 404;
+inline constexpr int request_timeout = 408;
+inline constexpr int gone = 410;
+inline constexpr int precondition_failed = 412;
+inline constexpr int range_not_satisfiable = 416;
+inline constexpr int too_many_requests = 429;
+inline constexpr int internal_server_error = 500;
+inline constexpr int not_implemented = 501;
+}  // namespace http_status
+
+/// What is asked for. A `Route` says where.
+struct HttpRequest {
+  enum class Method : uint8_t { get, head };
+
+  Method method = Method::get;
+  std::vector<std::string> headers = {};  ///< Each `Name: value`.
+
+  /// A successful reply with a longer body is broken off, and marked `is_too_large`.
+  uint64_t max_body_bytes = 0;
+  /// If set, the limit for a reply that says `Accept-Ranges: bytes` and yet sends everything.
+  std::optional<uint64_t> max_body_bytes_if_ranged = std::nullopt;
+  /// Whether to undo a `Content-Encoding`. If not, such a reply's body is left unread.
+  bool decompress = false;
+};
+
+struct ContentRange {
+  Range bytes;
+  uint64_t total = 0;
+};
+
+struct HttpReply {
+  int status = 0;
+  std::vector<std::pair<std::string, std::string>> headers;  ///< Names in lower case.
+  Buffer<char> body;
+  bool is_too_large = false;
+
+  /// Empty if absent.
+  std::string_view header(std::string_view name) const;
+
+  bool is_success() const {
+    return status == http_status::ok || status == http_status::partial_content;
+  }
+  bool is_missing() const {
+    return status == http_status::not_found || status == http_status::gone;
+  }
+  bool is_denied() const {
+    return status == http_status::unauthorized || status == http_status::forbidden;
+  }
+  bool is_compressed() const;
+  std::optional<uint64_t> content_length() const;
+  /// Empty unless the header is well formed and gives the total.
+  std::optional<ContentRange> content_range() const;
+};
+
+/// For messages, such as "HTTP 403 (Forbidden)". The server's own words are never used.
+std::string describe_status(int status);
+
+/// Whether `text` can stand in a header without ending it or starting another.
+bool is_header_text(std::string_view text);
+
+}  // namespace pq

@@ -1,0 +1,181 @@
+#include "reader/remote/http/transfer.h"
+
+#include <new>
+
+#include "reader/base/error.h"
+#include "reader/base/limits.h"
+#include "reader/base/text.h"
+#include "reader/io/system.h"
+
+namespace pq {
+namespace {
+
+using enum TransferFault::Kind;
+
+constexpr uint64_t max_header_bytes = 256 * kib;
+// Enough for a store's account of an error.
+constexpr uint64_t max_error_body_bytes = 16 * kib;
+constexpr long receive_buffer_bytes = 64 * kib;
+// CURLOPT_QUICK_EXIT and CURLINFO_CAINFO, which older headers lack and older libraries refuse.
+constexpr int quick_exit_option = CURLOPTTYPE_LONG + 322;
+constexpr int default_certificates_info = CURLINFO_STRING + 61;
+
+int prepare_socket(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
+  close_on_exec(socket);
+  return CURL_SOCKOPT_OK;
+}
+
+}  // namespace
+
+template <class Value>
+void Transfer::set(CURLoption option, Value value) {
+  if (curl_.easy_setopt(handle_.get(), option, value) == CURLE_OUT_OF_MEMORY)
+    throw std::bad_alloc();
+}
+
+template <bool (Transfer::*Take)(std::string_view)>
+size_t Transfer::receive(char* data, size_t width, size_t count, void* self) noexcept {
+  Transfer& transfer = *static_cast<Transfer*>(self);
+  try {
+    return (transfer.*Take)({data, width * count}) ? width * count : 0;
+  } catch (const std::bad_alloc&) {
+    transfer.is_out_of_memory_ = true;
+    return 0;
+  }
+}
+
+Transfer::Transfer(CURLM* multi, const HttpRequest& request, const Route& route)
+    : multi_(multi),
+      request_(request),
+      host_(route.url().authority()),
+      headers_(nullptr, curl_.slist_free_all),
+      handle_(curl_.easy_init(), curl_.easy_cleanup) {
+  if (!handle_) throw std::bad_alloc();
+  for (const std::string& line : request.headers) add_header(line);
+  for (const std::string& line : route.credentials(request.method)) add_header(line);
+  // A range of a compressed reply would count compressed bytes.
+  add_header("Accept-Encoding: identity");
+  if (request.decompress) set(CURLOPT_ACCEPT_ENCODING, "");
+
+  set(CURLOPT_URL, route.url().text().c_str());
+  set(CURLOPT_PATH_AS_IS, 1L);
+  set(CURLOPT_NOBODY, request.method == HttpRequest::Method::head ? 1L : 0L);
+  set(CURLOPT_HTTPHEADER, headers_.get());
+  set(CURLOPT_USERAGENT, "sqlite-parquet");
+  // Object stores limit the rate of each connection, so many are better than one that is shared.
+  set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
+  set(CURLOPT_BUFFERSIZE, receive_buffer_bytes);
+  set(CURLOPT_NOSIGNAL, 1L);
+  // Otherwise, giving up on a request waits for its host's name to be looked up.
+  set(static_cast<CURLoption>(quick_exit_option), 1L);
+  set(CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
+  set(CURLOPT_SOCKOPTFUNCTION, &prepare_socket);
+  set(CURLOPT_ERRORBUFFER, detail_.data());
+  set(CURLOPT_HEADERFUNCTION, &receive<&Transfer::take_header>);
+  set(CURLOPT_HEADERDATA, this);
+  set(CURLOPT_WRITEFUNCTION, &receive<&Transfer::take_body>);
+  set(CURLOPT_WRITEDATA, this);
+  choose_certificates(route);
+  if (curl_.multi_add_handle(multi_, handle_.get()) != CURLM_OK) throw std::bad_alloc();
+}
+
+Transfer::~Transfer() { curl_.multi_remove_handle(multi_, handle_.get()); }
+
+void Transfer::add_header(const std::string& line) {
+  curl_slist* longer = curl_.slist_append(headers_.get(), line.c_str());
+  if (longer == nullptr) throw std::bad_alloc();
+  if (!headers_) headers_.reset(longer);
+}
+
+// The library reads the proxy variables itself, but leaves these to the `curl` command.
+void Transfer::choose_certificates(const Route& route) {
+  std::string file = route.certificate_file();
+  if (file.empty()) file = environment_variable("CURL_CA_BUNDLE").value_or("");
+  std::optional<std::string> folder;
+  if (file.empty()) {
+    file = environment_variable("SSL_CERT_FILE").value_or("");
+    folder = environment_variable("SSL_CERT_DIR");
+  }
+  const char* built_in = nullptr;
+  curl_.easy_getinfo(handle_.get(), static_cast<CURLINFO>(default_certificates_info), &built_in);
+  if (!file.empty()) set(CURLOPT_CAINFO, file.c_str());
+  // With a folder beside the file, libcurl parses the file again for every connection.
+  if (folder || !file.empty() || built_in != nullptr) {
+    set(CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);
+  }
+}
+
+bool Transfer::take_header(std::string_view line) {
+  header_bytes_ += line.size();
+  if (line.starts_with("HTTP/")) {
+    // What came before was an interim reply.
+    reply_.headers.clear();
+    reply_.status = static_cast<int>(parse_integer(line.substr(line.find(' ') + 1, 3)).value_or(0));
+  } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+    reply_.headers.emplace_back(ascii_lower(line.substr(0, colon)), trim(line.substr(colon + 1)));
+  }
+  return header_bytes_ <= max_header_bytes;
+}
+
+uint64_t Transfer::body_limit() const {
+  if (!reply_.is_success()) return max_error_body_bytes;
+  if (reply_.is_compressed() && !request_.decompress) return 0;
+  const bool offers_ranges = equal_ignoring_case(reply_.header("accept-ranges"), "bytes");
+  return offers_ranges ? request_.max_body_bytes_if_ranged.value_or(request_.max_body_bytes)
+                       : request_.max_body_bytes;
+}
+
+bool Transfer::take_body(std::string_view bytes) {
+  const uint64_t announced = reply_.content_length().value_or(0);
+  if (std::max<uint64_t>(announced, reply_.body.size() + bytes.size()) > body_limit()) {
+    reply_.is_too_large = has_enough_ = true;
+    return false;
+  }
+  reply_.body.reserve(announced);
+  reply_.body.append(bytes.data(), bytes.size());
+  return true;
+}
+
+std::optional<TransferFault> Transfer::fault(CURLcode result) const {
+  if (is_out_of_memory_ || result == CURLE_OUT_OF_MEMORY) throw std::bad_alloc();
+  if (has_enough_) return std::nullopt;
+  if (result != CURLE_OK) return describe(result);
+  // A reply that ends by closing its connection looks whole to libcurl, however short it is.
+  const std::optional<ContentRange> range = reply_.content_range();
+  const bool is_cut = reply_.status == http_status::partial_content && range &&
+                      reply_.body.size() < range->bytes.size();
+  return is_cut ? std::optional(describe(CURLE_PARTIAL_FILE)) : std::nullopt;
+}
+
+// libcurl's own detail is shown only for TLS. Elsewhere it may quote a proxy's password.
+TransferFault Transfer::describe(CURLcode result) const {
+  const std::string host = quote(host_);
+  switch (result) {
+    case CURLE_COULDNT_RESOLVE_HOST:
+      return {lasting, concat("unknown host: cannot resolve ", host)};
+    case CURLE_COULDNT_RESOLVE_PROXY:
+      return {lasting, "unknown host: cannot resolve the proxy's name"};
+    case CURLE_COULDNT_CONNECT:
+      return {no_answer, concat("cannot connect to ", host)};
+    case CURLE_OPERATION_TIMEDOUT:
+      return {no_answer, concat("timed out: ", host, " stopped answering")};
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+      return {lasting,
+              concat("cannot verify the certificate of ", host, ": ", quote(detail_.data()))};
+    case CURLE_SSL_CONNECT_ERROR:
+      return {passing, concat("TLS with ", host, " failed: ", quote(detail_.data()))};
+    case CURLE_PARTIAL_FILE:
+      return {passing, concat("the reply of ", host, " was cut short")};
+    case CURLE_GOT_NOTHING:
+    case CURLE_SEND_ERROR:
+    case CURLE_RECV_ERROR:
+      return {passing, concat("the connection to ", host, " was reset")};
+    case CURLE_WRITE_ERROR:
+      return {lasting, concat("the reply of ", host, " has too many headers")};
+    default:
+      return {lasting, concat("a request to ", host, " failed: ", curl_.easy_strerror(result))};
+  }
+}
+
+}  // namespace pq

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <string>
+
+#include "reader/remote/http/curl_library.h"
+#include "reader/remote/http/message.h"
+#include "reader/remote/http/route.h"
+
+namespace pq {
+
+/// Why an attempt gave no reply.
+struct TransferFault {
+  enum class Kind : uint8_t {
+    passing,    ///< Such as a reset or a cut reply: another attempt will probably work.
+    no_answer,  ///< A refused connection or a stall: another attempt probably will not.
+    lasting,
+  };
+
+  Kind kind = Kind::lasting;
+  std::string message;
+};
+
+/// One attempt at a request, as a handle in libcurl's set `multi` for as long as it exists.
+class Transfer {
+ public:
+  Transfer(CURLM* multi, const HttpRequest& request, const Route& route);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer();
+
+  bool has_handle(const CURL* handle) const { return handle_.get() == handle; }
+  /// Headers included.
+  uint64_t received_bytes() const { return header_bytes_ + reply_.body.size(); }
+
+  /// Given libcurl's result for the handle, says what went wrong. If nothing did, take the reply.
+  std::optional<TransferFault> fault(CURLcode result) const;
+  HttpReply take_reply() { return std::move(reply_); }
+
+ private:
+  template <class Value>
+  void set(CURLoption option, Value value);
+  void add_header(const std::string& line);
+  void choose_certificates(const Route& route);
+
+  template <bool (Transfer::*Take)(std::string_view)>
+  static size_t receive(char* data, size_t width, size_t count, void* self) noexcept;
+  // Each returns false to break the transfer off.
+  bool take_header(std::string_view line);
+  bool take_body(std::string_view bytes);
+  uint64_t body_limit() const;
+  TransferFault describe(CURLcode result) const;
+
+  const CurlLibrary& curl_ = CurlLibrary::get();
+  CURLM* multi_;
+  HttpRequest request_;
+  std::string host_;
+  HttpReply reply_;
+  uint64_t header_bytes_ = 0;
+  bool has_enough_ = false;  // The rest of the body was declined on purpose.
+  bool is_out_of_memory_ = false;
+  std::array<char, CURL_ERROR_SIZE> detail_{};
+  std::unique_ptr<curl_slist, decltype(CurlLibrary::slist_free_all)> headers_;
+  std::unique_ptr<CURL, decltype(CurlLibrary::easy_cleanup)> handle_;
+};
+
+}  // namespace pq

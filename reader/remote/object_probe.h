@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "reader/remote/downloads.h"
+#include "reader/remote/object_version.h"
+#include "reader/remote/requester.h"
+
+namespace pq {
+
+/// One look at an object's size and version. It asks for the object's end rather than sending HEAD,
+/// which brings the footer in the same round trip, and which presigned URLs allow.
+class ObjectProbe {
+ public:
+  /// Starts the request. `downloads` must outlive the probe.
+  ObjectProbe(std::string location, Requester requester, Downloads& downloads);
+
+  /// Waits, and keeps what came in `downloads`. Empty if the server says that the object is missing
+  /// or denies access. Call it once.
+  std::optional<KnownObject> finish();
+
+  /// After `finish` gave nothing, the reply that said why.
+  const Exchange& refusal() const { return *exchange_; }
+
+ private:
+  const HttpReply& ask(HttpRequest request);
+  HttpRequest request_for_tail(uint64_t bytes) const;
+  bool is_refused() const;
+  std::optional<KnownObject> ask_without_suffix();
+  KnownObject ask_for_whole();
+  /// Empty unless the last reply holds the object's end.
+  std::optional<KnownObject> accept();
+
+  std::string location_;
+  Requester requester_;
+  Downloads& downloads_;
+  std::shared_ptr<const KnownObject> known_;
+  std::shared_ptr<Exchange> exchange_;  // The last.
+  bool has_sent_head_ = false;
+};
+
+/// For an object that can be read only whole, and is larger than `limit`.
+[[noreturn]] void refuse_whole(uint64_t limit);
+
+}  // namespace pq

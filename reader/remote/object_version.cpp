@@ -1,0 +1,74 @@
+#include "reader/remote/object_version.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "reader/base/error.h"
+
+namespace pq {
+namespace {
+
+bool is_weak(std::string_view etag) { return etag.starts_with("W/"); }
+
+// Proxies weaken tags, and listings may leave their quotes out.
+std::string_view bare(std::string_view etag) {
+  if (is_weak(etag)) etag.remove_prefix(2);
+  const bool is_quoted = etag.size() >= 2 && etag.starts_with('"') && etag.ends_with('"');
+  return is_quoted ? etag.substr(1, etag.size() - 2) : etag;
+}
+
+}  // namespace
+
+ObjectVersion ObjectVersion::of(const HttpReply& reply) {
+  static std::atomic<uint64_t> looks = 0;
+  ObjectVersion version = {.etag = std::string(reply.header("etag")),
+                           .last_modified = std::string(reply.header("last-modified")),
+                           .tail_hash = hash_tail(view(reply.body))};
+  // An object that was written in this very second may be written again in it.
+  const bool is_dated =
+      !version.last_modified.empty() && version.last_modified != reply.header("date");
+  if (version.etag.empty() && !is_dated) version.nonce = concat(++looks);
+  return version;
+}
+
+std::string ObjectVersion::hash_tail(std::string_view bytes) {
+  bytes.remove_prefix(bytes.size() - std::min<uint64_t>(bytes.size(), hashed_bytes));
+  return concat(XXH64(bytes.data(), bytes.size(), 0));
+}
+
+std::string ObjectVersion::encode() const {
+  return concat(etag, "\n", last_modified, "\n", tail_hash, "\n", nonce);
+}
+
+ObjectVersion ObjectVersion::decode(std::string_view text) {
+  ObjectVersion version;
+  for (std::string* field :
+       {&version.etag, &version.last_modified, &version.tail_hash, &version.nonce}) {
+    *field = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(text.size(), field->size() + 1));
+  }
+  return version;
+}
+
+bool ObjectVersion::agrees_with(const HttpReply& reply) const {
+  const auto agree = [](std::string_view a, std::string_view b) {
+    return a.empty() || b.empty() || a == b;
+  };
+  // Mirrors of one object may give it different dates, so a strong tag has the last word.
+  const std::string_view replied = reply.header("etag");
+  const bool has_strong_tags = !etag.empty() && !replied.empty() && !is_weak(etag);
+  return agree(bare(etag), bare(replied)) &&
+         (has_strong_tags || agree(last_modified, reply.header("last-modified")));
+}
+
+HttpRequest ObjectVersion::request(Range bytes) const {
+  HttpRequest request = {.headers = {concat("Range: bytes=", bytes.begin, "-", bytes.end - 1)},
+                         .max_body_bytes = bytes.size()};
+  // A weak tag never matches.
+  if (etag.starts_with('"') && is_header_text(etag)) request.headers.push_back("If-Match: " + etag);
+  return request;
+}
+
+}  // namespace pq

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "reader/remote/file_systems.h"
+#include "reader/remote/requester.h"
+
+namespace pq {
+
+/// What HTTP and S3 have in common: a look at a location is a request, which can be sent early.
+class RemoteFileSystem : public FileSystem {
+ public:
+  explicit RemoteFileSystem(RemoteResources resources) : resources_(std::move(resources)) {}
+
+  PathInfo inspect(const std::string& location) const final;
+  Hint will_inspect(const std::string& location) const final;
+
+ protected:
+  /// A look whose first requests have been started.
+  class Inspection {
+   public:
+    Inspection() = default;
+    Inspection(const Inspection&) = delete;
+    Inspection& operator=(const Inspection&) = delete;
+    virtual ~Inspection() = default;
+
+    /// Waits for the answer. Call it once.
+    virtual PathInfo finish() = 0;
+  };
+
+  Network& network() const { return *resources_.network; }
+  Downloads& downloads() const;
+  Requester requester(Requester::RouteMaker make_route) const;
+  std::shared_ptr<const File> open_with(const FileEntry& entry, Requester requester) const;
+
+ private:
+  virtual std::shared_ptr<Inspection> start_inspection(const std::string& location,
+                                                       const Url& url) const = 0;
+
+  RemoteResources resources_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::string, std::weak_ptr<Inspection>> announced_;
+};
+
+}  // namespace pq

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "reader/remote/network.h"
+
+namespace pq {
+
+/// Makes requests to one URL. Thread-safe.
+struct Requester {
+  using RouteMaker = std::function<std::unique_ptr<Route>()>;
+
+  std::shared_ptr<Network> network;
+  std::shared_ptr<Counter> requests;
+  RouteMaker make_route;
+
+  HttpClient& client() const { return network->client.get(); }
+
+  /// The request is given up if the result is dropped.
+  std::shared_ptr<Exchange> start(HttpRequest request) const {
+    auto exchange = std::make_shared<Exchange>(std::move(request), make_route(), requests);
+    client().start(exchange);
+    return exchange;
+  }
+
+  /// Returns an exchange that has a reply, whatever its status.
+  std::shared_ptr<Exchange> fetch(HttpRequest request) const {
+    std::shared_ptr<Exchange> exchange = start(std::move(request));
+    client().wait(exchange);
+    return exchange;
+  }
+};
+
+}  // namespace pq

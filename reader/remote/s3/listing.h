@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "reader/io/file_system.h"
+#include "reader/remote/requester.h"
+#include "reader/remote/s3/replies.h"
+
+namespace pq {
+
+/// Lists one folder of a bucket, which is to say the keys with one prefix, by ListObjectsV2.
+class S3Listing {
+ public:
+  /// The parameters of a request. Those that are empty are left out.
+  struct Query {
+    std::string name_start = {};  ///< Of the keys, after the folder's prefix.
+    std::string delimiter = {};
+    std::string max_keys = {};
+    std::string continuation_token = {};
+    std::string start_after = {};
+  };
+
+  /// Given the bucket's URL with a query, says how to send it.
+  using RequesterMaker = std::function<Requester(Url)>;
+
+  S3Listing(Url folder, RequesterMaker make_requester);
+
+  /// What `inspect` says of this folder.
+  PathInfo folder_info() const { return info_of_prefix(prefix_); }
+
+  std::shared_ptr<Exchange> start_page(const Query& query) const;
+  /// Of an exchange that is done. Throws if it was refused.
+  static S3ListPage page_of(const Exchange& exchange);
+
+  /// Reads page after page. `wants_folder` may be empty.
+  std::vector<FolderEntry> read_all(Query query, const TreeFilter::FolderTest& wants_folder) const;
+
+ private:
+  PathInfo info_of_prefix(const std::string& prefix) const;
+  bool is_entry(const std::string& key) const;
+  void add_entries(const S3ListPage& page, std::vector<FolderEntry>& entries) const;
+
+  Url folder_;
+  std::string prefix_;
+  RequesterMaker make_requester_;
+};
+
+}  // namespace pq
