@@ -1,7 +1,7 @@
 # Linked in, the codecs cannot be displaced by whichever builds of them the host has loaded.
 # Meson falls back to a shared library where there is no archive.
 static_codecs = self_contained or get_option('static_codecs')
-codec_names = ['libzstd', 'snappy', 'libdeflate', 'liblz4', 'libbrotlidec', 'libxxhash']
+codec_names = ['libzstd', 'snappy', 'libdeflate', 'liblz4', 'libbrotlienc', 'libbrotlidec', 'libxxhash']
 codecs = []
 foreach name : codec_names
   codecs += dependency(name, static: static_codecs)
@@ -31,6 +31,7 @@ subdir('filter')
 subdir('scan')
 subdir('lake')
 subdir('dataset')
+subdir('write')
 subdir('access')
 subdir('hfile')
 subdir('api')

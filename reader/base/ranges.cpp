@@ -25,6 +25,11 @@ std::vector<Range>::const_iterator Ranges::first_ending_after(uint64_t index) co
   return std::partition_point(begin(), end(), [&](const Range& r) { return r.end <= index; });
 }
 
+void Ranges::truncate(uint64_t end) noexcept {
+  while (!ranges_.empty() && ranges_.back().begin >= end) ranges_.pop_back();
+  if (!ranges_.empty()) ranges_.back().end = std::min(ranges_.back().end, end);
+}
+
 Ranges Ranges::intersect(const Ranges& other) const {
   if (other.size() < size()) return other.intersect(*this);
   Ranges out;

@@ -29,6 +29,9 @@ class Ranges {
   /// `range` must not begin before one that was added earlier.
   void add(Range range);
 
+  /// Removes the members from `end` on.
+  void truncate(uint64_t end) noexcept;
+
   Ranges intersect(const Ranges& other) const;
   Ranges intersect(Range window) const;
   Ranges subtract(const Ranges& other) const;

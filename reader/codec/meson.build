@@ -1,5 +1,6 @@
 reader_sources += files(
   'codec.cpp',
+  'compressor.cpp',
   'crc32c.cpp',
   'unsized.cpp',
 )

@@ -10,6 +10,7 @@
 #include "reader/context/memory_budget.h"
 #include "reader/io/confinement.h"
 #include "reader/io/file_system.h"
+#include "reader/io/output.h"
 #include "reader/remote/file_systems.h"
 
 namespace pq {
@@ -33,6 +34,10 @@ class Context {
   /// confinement allows it and it is a regular file.
   FileEntry find_file(const std::string& shown_path, const std::string& location) const;
 
+  /// The way to the disk for all that is written. Tests put one that fails in its place.
+  const std::shared_ptr<Output>& output() const { return output_; }
+  void set_output(std::shared_ptr<Output> output) { output_ = std::move(output); }
+
   Confinement& confinement() { return *confinement_; }
   const Confinement& confinement() const { return *confinement_; }
   Secrets& secrets() { return remote_files_.secrets(); }
@@ -45,6 +50,7 @@ class Context {
 
  private:
   std::shared_ptr<const FileSystem> local_files_;
+  std::shared_ptr<Output> output_ = local_output();
   std::shared_ptr<Confinement> confinement_;
   Interrupt interrupt_;
   RemoteFileSystems remote_files_;

@@ -17,6 +17,9 @@ struct PartitionValue {
 /// The partition values in a relative path of folders, outermost first.
 std::vector<PartitionValue> parse_partitions(std::string_view folders);
 
+/// The one folder's name that `parse_partitions` reads as `partition`, whatever its text is.
+std::string partition_folder(const PartitionValue& partition);
+
 /// The value as an integer, unless that would lose something: `01` is a month, `01234` a code.
 std::optional<int64_t> partition_integer(std::string_view value);
 

@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
+
+#include "reader/base/buffer.h"
 
 namespace pq {
 
@@ -27,5 +30,8 @@ std::optional<BloomFilterLayout> parse_bloom_filter_header(std::string_view byte
 uint64_t bloom_hash(std::string_view value);
 
 bool bloom_block_may_contain(const char* block, uint64_t hash);
+
+/// A header and blocks that hold `hashes`, and about one in a hundred others. Sorts `hashes`.
+Buffer<char> build_bloom_filter(std::span<uint64_t> hashes);
 
 }  // namespace pq

@@ -7,4 +7,5 @@ reader_sources += files(
   'page_index.cpp',
   'schema_element.cpp',
   'thrift.cpp',
+  'thrift_writer.cpp',
 )

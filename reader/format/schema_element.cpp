@@ -119,6 +119,26 @@ bool is_known(Annotation annotation) {
          static_cast<int>(annotation) != 9;  // Reserved for INTERVAL.
 }
 
+std::optional<ConvertedType> to_converted(LogicalType logical) {
+  // The format gives local times the same ConvertedType as those in UTC.
+  logical.is_utc = true;
+  for (int number = 0; number <= static_cast<int>(ConvertedType::interval); ++number) {
+    const auto converted = static_cast<ConvertedType>(number);
+    if (from_converted(converted, logical.precision, logical.scale) == logical) return converted;
+  }
+  return std::nullopt;
+}
+
+void write_parameters(ThriftWriter& out, const LogicalType& logical) {
+  if (logical.annotation == Annotation::decimal) {
+    out.i32(1, logical.scale);
+    out.i32(2, logical.precision);
+  } else if (logical.unit) {
+    out.boolean(1, logical.is_utc);
+    out.union_tag(2, static_cast<int>(*logical.unit));
+  }
+}
+
 }  // namespace
 
 SchemaElement read_schema_element(ThriftReader& in, Field field) {
@@ -170,6 +190,26 @@ SchemaElement read_schema_element(ThriftReader& in, Field field) {
     out.logical = from_converted(*converted, precision, scale);
   }
   return out;
+}
+
+void write_schema_element(ThriftWriter& out, const SchemaElement& element) {
+  const LogicalType& logical = element.logical;
+  out.structure(ThriftWriter::bare, [&] {
+    if (element.type) out.i32(1, *element.type);
+    if (element.type_length != 0) out.i32(2, element.type_length);
+    out.i32(3, element.repetition);
+    out.binary(4, element.name);
+    if (!element.type) out.i32(5, element.num_children);
+    if (logical.annotation == Annotation::none) return;
+    if (const auto converted = to_converted(logical)) out.i32(6, *converted);
+    if (logical.annotation == Annotation::decimal) {
+      out.i32(7, logical.scale);
+      out.i32(8, logical.precision);
+    }
+    out.structure(10, [&] {
+      out.structure(static_cast<int>(logical.annotation), [&] { write_parameters(out, logical); });
+    });
+  });
 }
 
 }  // namespace pq

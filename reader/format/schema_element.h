@@ -6,6 +6,7 @@
 
 #include "reader/format/enums.h"
 #include "reader/format/thrift.h"
+#include "reader/format/thrift_writer.h"
 
 namespace pq {
 
@@ -30,9 +31,12 @@ struct SchemaElement {
   Repetition repetition = Repetition::required;
   int32_t num_children = 0;
   LogicalType logical;
-  std::optional<int32_t> field_id;
+  std::optional<int32_t> field_id = std::nullopt;
 };
 
 SchemaElement read_schema_element(ThriftReader& in, ThriftReader::Field field);
+
+/// Writes the root, or a leaf with both its LogicalType and its ConvertedType, as a list's element.
+void write_schema_element(ThriftWriter& out, const SchemaElement& element);
 
 }  // namespace pq

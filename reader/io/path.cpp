@@ -26,6 +26,11 @@ std::string_view parent_of(std::string_view path) {
 
 std::string_view last_name_of(std::string_view path) { return path.substr(parent_of(path).size()); }
 
+std::string without_final_separator(std::string_view path) {
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return std::string(path);
+}
+
 std::vector<std::string> split_levels(std::string_view path) {
   std::vector<std::string> levels;
   while (!path.empty()) {

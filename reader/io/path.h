@@ -18,6 +18,13 @@ std::string_view parent_of(std::string_view path);
 /// What `parent_of` leaves.
 std::string_view last_name_of(std::string_view path);
 
+/// `path` as it must be spelt for a link at its end not to be followed.
+std::string without_final_separator(std::string_view path);
+/// `parent_of`, spelt so.
+inline std::string folder_above(std::string_view path) {
+  return without_final_separator(parent_of(path));
+}
+
 /// The names in `path`, outermost first, without the empty ones and `.`.
 std::vector<std::string> split_levels(std::string_view path);
 

@@ -1,0 +1,178 @@
+#include "reader/write/chunk_encoder.h"
+
+#include <bit>
+
+#include "reader/base/limits.h"
+#include "reader/format/bloom_filter.h"
+#include "reader/format/thrift_writer.h"
+#include "reader/write/dictionary_builder.h"
+#include "reader/write/rle_encoder.h"
+
+namespace pq {
+namespace {
+
+// Smaller pages let a reader skip more, and compress worse.
+constexpr size_t page_rows = 32768;
+constexpr size_t page_bytes = 1 * mib;
+constexpr size_t max_dictionary_bytes = 1 * mib;
+
+unsigned bits_for(size_t greatest_code) {
+  return std::max(1U, static_cast<unsigned>(std::bit_width(greatest_code)));
+}
+
+class ChunkEncoder {
+ public:
+  ChunkEncoder(const StoredColumn& column, Compressor& compressor)
+      : column_(column), compressor_(compressor) {}
+
+  EncodedChunk run() {
+    chunk_.type = column_.type;
+    chunk_.has_values = !column_.words.empty();
+    if (!add_dictionary_page()) dictionary_ = {};
+    while (next_row_ < column_.levels.size()) add_data_page();
+    return std::move(chunk_);
+  }
+
+ private:
+  // False if the values are smaller without one.
+  bool add_dictionary_page() {
+    if (column_.type.meaning == Meaning::boolean) return false;
+    dictionary_ = build_dictionary(column_, max_dictionary_bytes);
+    const size_t entries = dictionary_.entries.size();
+    const size_t covered = dictionary_.codes.size();
+    const size_t code_bytes = covered * bits_for(entries - 1) / 8;
+    if (dictionary_.entry_bytes + code_bytes >= dictionary_.covered_bytes) return false;
+    column_.append_plain(dictionary_.entries, body_);
+    const std::string_view compressed = compressor_.compress(view(body_));
+    // Where most values are distinct, the repeats would compress about as the entries do.
+    if (entries > covered / 2 && compressed.size() * (covered - entries) / entries < code_bytes)
+      return false;
+    chunk_.summary.dictionary_bytes =
+        add_page(PageType::dictionary, entries, Encoding::plain, compressed);
+    return true;
+  }
+
+  void add_data_page() {
+    const bool is_coded = next_value_ < dictionary_.codes.size();
+    const auto [rows, values] = measure_page(is_coded);
+    body_.clear();
+    append_levels({column_.levels.data() + next_row_, rows});
+    std::span<const int64_t> words(column_.words.data() + next_value_, values);
+    if (is_coded) {
+      const std::span codes(dictionary_.codes.data() + next_value_, values);
+      append_codes(codes);
+      if (column_.has_bytes()) words = distinct_entries(codes);
+    } else {
+      column_.append_plain(words, body_);
+    }
+    const Encoding encoding = is_coded ? Encoding::rle_dictionary : Encoding::plain;
+    chunk_.summary.pages.push_back({
+        .bytes = add_page(PageType::data, rows, encoding, compressor_.compress(view(body_))),
+        .rows = rows,
+        .nulls = rows - values,
+        .uses_dictionary = is_coded,
+        .bounds = find_bounds(column_, words),
+    });
+    next_row_ += rows;
+    next_value_ += values;
+  }
+
+  // The rows and the values of the next page.
+  std::pair<size_t, size_t> measure_page(bool is_coded) const {
+    const size_t most_rows = std::min(page_rows, column_.levels.size() - next_row_);
+    size_t most_values = (is_coded ? dictionary_.codes.size() : column_.words.size()) - next_value_;
+    if (!is_coded && column_.has_bytes()) {
+      size_t bytes = 0;
+      for (size_t i = 0; i < std::min(most_values, most_rows); ++i) {
+        bytes += column_.plain_size(column_.words[next_value_ + i]);
+        if (bytes > page_bytes && i != 0) most_values = i;
+      }
+    }
+    size_t rows = 0;
+    size_t values = 0;
+    for (; rows < most_rows && values + column_.levels[next_row_ + rows] <= most_values; ++rows)
+      values += column_.levels[next_row_ + rows];
+    return {rows, values};
+  }
+
+  // They come first, after their length.
+  void append_levels(std::span<const uint32_t> levels) {
+    body_.extend(sizeof(uint32_t));
+    encode_rle(levels, 1, body_);
+    const auto length = static_cast<uint32_t>(body_.size() - sizeof(uint32_t));
+    std::memcpy(body_.data(), &length, sizeof length);
+  }
+
+  void append_codes(std::span<const uint32_t> codes) {
+    uint32_t all_bits = 0;
+    for (const uint32_t code : codes) all_bits |= code;
+    body_.push_back(static_cast<char>(bits_for(all_bits)));
+    encode_rle(codes, bits_for(all_bits), body_);
+  }
+
+  // Spares `find_bounds` from comparing the same strings over and over.
+  std::span<const int64_t> distinct_entries(std::span<const uint32_t> codes) {
+    Buffer<bool> is_used;
+    is_used.resize(dictionary_.entries.size(), false);
+    for (const uint32_t code : codes) is_used[code] = true;
+    distinct_.clear();
+    for (size_t code = 0; code < is_used.size(); ++code) {
+      if (is_used[code]) distinct_.push_back(dictionary_.entries[code]);
+    }
+    return distinct_;
+  }
+
+  // Adds a PageHeader for `body_`, then the bytes. Returns the size of both.
+  size_t add_page(PageType type, size_t count, Encoding encoding, std::string_view compressed) {
+    const size_t start = chunk_.pages.size();
+    ThriftWriter out(chunk_.pages);
+    out.structure(ThriftWriter::bare, [&] {
+      out.i32(1, type);
+      out.i32(2, body_.size());
+      out.i32(3, compressed.size());
+      out.i32(4, crc32(compressed));
+      out.structure(type == PageType::data ? 5 : 7, [&] {
+        out.i32(1, count);
+        out.i32(2, encoding);
+        if (type != PageType::data) return;
+        out.i32(3, Encoding::rle);  // Definition levels.
+        out.i32(4, Encoding::rle);  // Repetition levels, of which there are none.
+      });
+    });
+    chunk_.summary.uncompressed_bytes += chunk_.pages.size() - start + body_.size();
+    chunk_.pages.append(compressed.data(), compressed.size());
+    return chunk_.pages.size() - start;
+  }
+
+  const StoredColumn& column_;
+  Compressor& compressor_;
+  EncodedChunk chunk_;
+  BuiltDictionary dictionary_;
+  Buffer<char> body_;  // The page being made, before compression.
+  Buffer<int64_t> distinct_;
+  size_t next_row_ = 0;
+  size_t next_value_ = 0;
+};
+
+}  // namespace
+
+EncodedChunk encode_chunk(const StoredColumn& column, Compressor& compressor) {
+  return ChunkEncoder(column, compressor).run();
+}
+
+Buffer<char> encode_bloom_filter(const StoredColumn& column) {
+  if (column.words.empty() || column.type.meaning == Meaning::boolean) return {};
+  Buffer<char> scratch;
+  Buffer<uint64_t> hashes;
+  for (const int64_t word : column.words) {
+    hashes.push_back(bloom_hash(column.bare_bytes(word, scratch)));
+    // The two zeros are equal, and a reader may ask for only one.
+    if (const auto real = std::bit_cast<double>(word);
+        column.type.meaning == Meaning::real && real == 0) {
+      hashes.push_back(bloom_hash(column.bare_bytes(to_word(-real), scratch)));
+    }
+  }
+  return build_bloom_filter(hashes);
+}
+
+}  // namespace pq

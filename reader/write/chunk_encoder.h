@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "reader/codec/compressor.h"
+#include "reader/write/bounds.h"
+#include "reader/write/stored_column.h"
+
+namespace pq {
+
+struct PageSummary {
+  size_t bytes = 0;  ///< The header included.
+  size_t rows = 0;
+  size_t nulls = 0;
+  bool uses_dictionary = false;
+  std::optional<Bounds> bounds = std::nullopt;
+
+  bool has_values() const { return nulls != rows; }
+};
+
+/// What the footer and the page index need to know of a chunk.
+struct ChunkSummary {
+  size_t dictionary_bytes = 0;  ///< Of the page that comes first, if there is a dictionary.
+  size_t uncompressed_bytes = 0;
+  std::vector<PageSummary> pages;
+};
+
+struct EncodedChunk {
+  LeafType type;
+  bool has_values = false;  ///< If not, the bytes serve for any type.
+  Buffer<char> pages;
+  Buffer<char> bloom_filter;
+  ChunkSummary summary;
+};
+
+/// Encodes at least one row as data pages of version 1: through a dictionary as far as one pays,
+/// and as PLAIN from there.
+EncodedChunk encode_chunk(const StoredColumn& column, Compressor& compressor);
+
+/// A bloom filter with its header. Empty for booleans, and where there are no values.
+Buffer<char> encode_bloom_filter(const StoredColumn& column);
+
+}  // namespace pq
