@@ -80,11 +80,17 @@ size_t keyword(const Argument& option, std::initializer_list<std::string_view> k
   bad_value(option, expected);
 }
 
+std::optional<bool> parse_switch(std::string_view text) {
+  const std::string word = ascii_lower(trim(text));
+  if (word == "on" || word == "true" || word == "yes" || word == "1") return true;
+  if (word == "off" || word == "false" || word == "no" || word == "0") return false;
+  return std::nullopt;
+}
+
 bool is_on(const Argument& option) {
-  const std::string word = ascii_lower(trim(option.value));
-  if (word == "true" || word == "yes" || word == "1") return true;
-  if (word == "false" || word == "no" || word == "0") return false;
-  return keyword(option, {"on", "off"}) == 0;
+  const std::optional<bool> is_set = parse_switch(option.value);
+  if (!is_set) bad_value(option, "on or off");
+  return *is_set;
 }
 
 std::optional<uint64_t> parse_count(std::string_view text) {

@@ -38,6 +38,9 @@ std::vector<std::string> name_list(const Argument& option);
 /// Consumes one name, quoted or running to any of `separators`, and the space round it.
 std::string take_name(std::string_view& text, std::string_view separators);
 
+/// `on` or `off`, or the same as `true`, `yes` or `1` and their opposites.
+std::optional<bool> parse_switch(std::string_view text);
+
 /// Digits only. A number too large for 64 bits is as good as the largest.
 std::optional<uint64_t> parse_count(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include "ext/tables/arguments.h"
 #include "reader/base/error.h"
 #include "reader/base/text.h"
+#include "reader/types/number_text.h"
 
 namespace pq::ext {
 namespace {
@@ -58,16 +59,55 @@ size_t parse_memory(const Argument& option) {
   return static_cast<size_t>(std::min(number * scale, static_cast<double>(SIZE_MAX / 4)));
 }
 
+std::vector<Rename> parse_renames(const Argument& option) {
+  std::vector<Rename> renames;
+  for (std::string_view text = option.value;; text.remove_prefix(1)) {
+    Rename rename;
+    rename.from = take_name(text, ":,");
+    if (text.starts_with(':')) {
+      text.remove_prefix(1);
+      rename.to = take_name(text, ":,");
+    }
+    if (rename.from.empty() || rename.to.empty() || (!text.empty() && text[0] != ',')) {
+      bad_value(option, "a list such as 'old:new, a:b'");
+    }
+    for (const Rename& earlier : renames) {
+      if (equal_ignoring_case(earlier.from, rename.from)) {
+        fail(ErrorKind::usage, "rename: column ", quote(rename.from), " is given twice");
+      }
+    }
+    renames.push_back(std::move(rename));
+    if (text.empty()) return renames;
+  }
+}
+
+Hive parse_hive(const Argument& option) {
+  if (const std::optional<bool> is_set = parse_switch(option.value)) {
+    return *is_set ? Hive::below_path : Hive::none;
+  }
+  keyword(option, {"on", "off", "all"});
+  return Hive::all;
+}
+
+std::chrono::duration<double> parse_seconds(const Argument& option) {
+  const double seconds = parse_real(trim(option.value)).value_or(-1);
+  if (seconds < 0) bad_value(option, "a number of seconds, 0 or more");
+  return std::chrono::duration<double>(seconds);
+}
+
 constexpr auto known_options = std::to_array<Option<TableOptions>>({
     {"filename", nullptr},  // Only to be listed: it arrives as a path.
     {"row_groups",
      [](const Argument& a, TableOptions& o) { o.row_groups = parse_row_groups(a.value); }},
     {"columns", [](const Argument& a, TableOptions& o) { o.columns = name_list(a); }},
+    {"types", [](const Argument& a, TableOptions& o) { o.types = parse_declared_columns(a.value); }},
+    {"rename", [](const Argument& a, TableOptions& o) { o.renames = parse_renames(a); }},
     {"timestamps",
      [](const Argument& a, TableOptions& o) {
        const size_t choice = keyword(a, {"text", "s", "ms", "us", "ns"});
        if (choice != 0) o.mapping.timestamp_unit = static_cast<TimeUnit>(choice - 1);
      }},
+    {"fraction", [](const Argument& a, TableOptions& o) { o.mapping.fraction = 3 * static_cast<int>(keyword(a, {"0", "3", "6", "9"})); }},
     {"decimals",
      [](const Argument& a, TableOptions& o) {
        o.mapping.decimals_as_text = keyword(a, {"real", "text"}) == 1;
@@ -80,7 +120,10 @@ constexpr auto known_options = std::to_array<Option<TableOptions>>({
      [](const Argument& a, TableOptions& o) {
        o.structs_as_columns = keyword(a, {"json", "columns"}) == 1;
      }},
-    {"hive", [](const Argument& a, TableOptions& o) { o.hive = is_on(a); }},
+    {"vectors", [](const Argument& a, TableOptions& o) { o.mapping.vectors_as_blobs = keyword(a, {"json", "blob"}) == 1; }},
+    {"hive", [](const Argument& a, TableOptions& o) { o.hive = parse_hive(a); }},
+    {"incomplete", [](const Argument& a, TableOptions& o) { o.skips_incomplete_files = keyword(a, {"error", "skip"}) == 1; }},
+    {"refresh", [](const Argument& a, TableOptions& o) { o.refresh_interval = parse_seconds(a); }},
     {"statistics", [](const Argument& a, TableOptions& o) { o.use_statistics = is_on(a); }},
     {"threads",
      [](const Argument& a, TableOptions& o) {
@@ -96,6 +139,17 @@ TableOptions parse_table_options(std::span<const std::string_view> arguments) {
   options.paths = apply_options<TableOptions>(split_arguments(arguments), known_options, options);
   if (options.paths.empty()) {
     fail(ErrorKind::usage, "a path is needed, as in USING parquet('trips.parquet')");
+  }
+  return options;
+}
+
+TableOptions parse_option_list(std::string_view list) {
+  TableOptions options;
+  const std::vector<std::string> paths =
+      apply_options<TableOptions>(split_arguments(split_at_commas(list)), known_options, options);
+  if (!paths.empty()) {
+    fail(ErrorKind::usage, quote(paths[0]), " is not an option; write name=value, with quotes "
+         "round a value that has commas");
   }
   return options;
 }

@@ -12,6 +12,9 @@ namespace pq::ext {
 /// These statements are stored in users' databases, so what parses now must always parse.
 TableOptions parse_table_options(std::span<const std::string_view> arguments);
 
+/// Options without paths, in one text, such as `structs=columns, types='a DATE, b TEXT'`.
+TableOptions parse_option_list(std::string_view list);
+
 /// The one path among the arguments of `USING hfile(...)`.
 std::string parse_single_path(std::span<const std::string_view> arguments);
 

@@ -66,6 +66,11 @@ void PageDecoder::open(const PageEntry& entry) {
   value_bytes_ = in.rest();
 }
 
+std::optional<ByteCursor> PageDecoder::plain_values() const {
+  if (page_->header.encoding != Encoding::plain) return std::nullopt;
+  return ByteCursor(value_bytes_, "a page of PLAIN values");
+}
+
 void PageDecoder::start_values() {
   if (values_started_) return;
   const Encoding encoding = page_->header.encoding;

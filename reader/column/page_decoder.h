@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "reader/column/chunk.h"
@@ -30,6 +31,9 @@ class PageDecoder {
   void read(size_t count, Vector& out);
   void pick(std::span<const uint32_t> indexes, size_t total, Vector& out);
   void skip(size_t count);
+
+  /// The bytes of the page's values if they are PLAIN, for a caller that decodes them itself.
+  std::optional<ByteCursor> plain_values() const;
 
   size_t held_bytes() const { return page_ ? page_->buffer.size() : 0; }
 

@@ -4,14 +4,35 @@
 #include <vector>
 
 #include "reader/filter/trust.h"
+#include "reader/nested/full_type.h"
 
 namespace pq {
 namespace {
 
 using Origin = ColumnSource::Origin;
 
+bool is_exact(const ParquetFile& file, const ColumnSource& source) {
+  if (source.origin != Origin::json || source.mapping.type().meaning == Meaning::json) {
+    return source.mapping.is_exact();
+  }
+  // A list of floats has become one of float32.
+  const Field& element = *file.schema().leaves()[source.field->first_leaf];
+  return element.type.physical.type != PhysicalType::float64;
+}
+
+void add_type(std::vector<std::string>& types, std::string type) {
+  if (std::find(types.begin(), types.end(), type) == types.end()) types.push_back(std::move(type));
+}
+
+std::string joined(const std::vector<std::string>& types) {
+  std::string text;
+  for (const std::string& type : types) text += concat(text.empty() ? "" : " | ", type);
+  return text;
+}
+
 void summarize_types(const Table& table, size_t column, ColumnSummary& summary) {
   std::vector<std::string> types;
+  std::vector<std::string> full_types;
   for (const TableFile* file : table.files()) {
     const ColumnSource& source = file->sources[column];
     if (source.origin == Origin::constant) {
@@ -20,14 +41,14 @@ void summarize_types(const Table& table, size_t column, ColumnSummary& summary) 
       const int present_level =
           source.field->definition_level - (source.field->is_repeated() ? 1 : 0);
       summary.nullable = summary.nullable || present_level != 0;
-      summary.exact = summary.exact && (source.origin == Origin::json || source.mapping.is_exact());
+      summary.exact = summary.exact && is_exact(*file->file, source);
     }
     if (source.field == nullptr) continue;
-    std::string type = source.field->describe();
-    if (std::find(types.begin(), types.end(), type) != types.end()) continue;
-    summary.parquet_type += concat(types.empty() ? "" : " | ", type);
-    types.push_back(std::move(type));
+    add_type(types, source.field->describe());
+    add_type(full_types, full_type(*source.field));
   }
+  summary.parquet_type = joined(types);
+  summary.full_type = joined(full_types);
 }
 
 void summarize_chunks(const Table& table, size_t column, ColumnSummary& summary) {
@@ -41,7 +62,7 @@ void summarize_chunks(const Table& table, size_t column, ColumnSummary& summary)
       if (source.origin == Origin::leaf)
         nulls = Trust::null_count(table.chunk_source(group, *source.field), chunk);
     }
-    if (source.origin == Origin::constant) {
+    if (source.origin == Origin::constant && !source.failure) {
       nulls = source.constant.view().is_null() ? group.rows.size() : 0;
     } else if (!summary.nullable) {
       nulls = 0;

@@ -11,6 +11,7 @@ namespace pq {
 /// What the footers say about one column of a table.
 struct ColumnSummary {
   std::string parquet_type;  ///< Each that some file has; empty for a partition.
+  std::string full_type;     ///< The same, with what nested types hold.
   bool nullable = false;
   bool exact = true;
   std::optional<uint64_t> nulls = 0;

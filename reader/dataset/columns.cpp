@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reader/base/text.h"
+#include "reader/dataset/column_source.h"
 
 namespace pq {
 namespace {
@@ -41,6 +42,10 @@ class UniqueNames {
 // Finds columns by name, ignoring ASCII case.
 class ColumnFinder {
  public:
+  explicit ColumnFinder(std::span<const TableColumn> columns = {}) {
+    for (size_t i = 0; i < columns.size(); ++i) add(columns[i].name, i);
+  }
+
   void add(std::string_view name, size_t index) { indexes_.emplace(ascii_lower(name), index); }
 
   /// Files mostly agree, so `hint` mostly spares the look-up.
@@ -66,24 +71,24 @@ void collect_fields(const Field& group, bool structs_as_columns, std::vector<con
   }
 }
 
-ColumnSource source_of(const Field& field, const TableOptions& options) {
-  ColumnSource source;
-  source.field = &field;
-  if (field.is_leaf && !field.is_repeated()) {
-    source.mapping = Mapping(field.type, options.mapping);
-    if (source.mapping.sql_type() != SqlType::null) source.origin = Origin::leaf;
-  } else if (field.leaf_count != 0) {
-    source.origin = Origin::json;
+// A column that keeps its name comes before one that is given the same.
+void rename_columns(std::vector<DatasetFile::Column>& columns, const TableOptions& options) {
+  UniqueNames names;
+  std::vector<DatasetFile::Column*> renamed;
+  for (DatasetFile::Column& column : columns) {
+    if (options.column_name(column.name) == column.name) {
+      names.take(column.name);
+    } else {
+      renamed.push_back(&column);
+    }
   }
-  return source;
+  for (DatasetFile::Column* column : renamed) {
+    column->name = names.take(options.column_name(column->name));
+  }
 }
 
-SqlType type_of(const ColumnSource& source) {
-  return source.origin == Origin::json ? SqlType::json : source.mapping.sql_type();
-}
-
-std::vector<TableColumn> choose(const std::vector<TableColumn>& all, const ColumnFinder& finder,
-                                const std::vector<std::string>& names) {
+std::vector<TableColumn> choose(const std::vector<TableColumn>& all, const std::vector<std::string>& names) {
+  const ColumnFinder finder(all);
   std::vector<TableColumn> chosen;
   std::vector<bool> is_chosen(all.size());
   for (const std::string& name : names) {
@@ -103,46 +108,81 @@ std::vector<TableColumn> choose(const std::vector<TableColumn>& all, const Colum
        "; drop and create the table again");
 }
 
-void bind_stored(const DatasetFile& file, std::span<const TableColumn> columns,
-                 const ColumnFinder& finder, const TableOptions& options, TableFile& bound) {
-  bool shares_a_column = file.columns.empty() || !options.columns.empty();
-  for (size_t i = 0; i < file.columns.size(); ++i) {
-    const std::optional<size_t> index = finder.find(file.columns[i].name, columns, i);
-    if (!index || columns[*index].role != Role::stored) continue;
-    shares_a_column = true;
-    const TableColumn& column = columns[*index];
-    ColumnSource source = source_of(*file.columns[i].field, options);
+// Finds a table's columns in its files. A column that `types` names may be stored in one file and
+// be a partition key of another, since the table may have been created before either.
+class Binder {
+ public:
+  Binder(std::span<const TableColumn> columns, const TableOptions& options)
+      : columns_(columns), options_(options), finder_(columns), declared_(columns.size()) {
+    for (const DeclaredColumn& column : options.types) {
+      const std::optional<size_t> index = finder_.find(column.name, columns);
+      if (index && !columns[*index].is_hidden()) declared_[*index] = &column.type;
+    }
+  }
+
+  TableFile bind(const DatasetFile& file) const {
+    TableFile bound;
+    bound.file = file.file;
+    bound.sources.resize(columns_.size());
+    bool shares_a_column = file.columns.empty() || !options_.columns.empty();
+    for (const PartitionValue& partition : file.partitions) {
+      if (const auto index = find(partition.key, Role::partition, SIZE_MAX)) {
+        bound.sources[*index] = partition_source(file, partition, *index);
+      }
+    }
+    for (size_t i = 0; i < file.columns.size(); ++i) {
+      if (const auto index = find(file.columns[i].name, Role::stored, i)) {
+        bound.sources[*index] = stored_source(file, *file.columns[i].field, *index);
+        shares_a_column = true;
+      }
+    }
+    if (!shares_a_column) does_not_fit(file, "the file has none of the table's columns");
+    bound.sources[columns_.size() - 2].constant = OwnedValue(Value::text(file.file->entry().path));
+    bound.sources[columns_.size() - 1].origin = Origin::row_group_number;
+    return bound;
+  }
+
+ private:
+  std::optional<size_t> find(std::string_view name, Role role, size_t hint) const {
+    const std::optional<size_t> index = finder_.find(name, columns_, hint);
+    const bool suits = index && (columns_[*index].role == role || declared_[*index] != nullptr);
+    return suits ? index : std::nullopt;
+  }
+
+  ColumnSource stored_source(const DatasetFile& file, const Field& field, size_t index) const {
+    ColumnSource source = field_source(field, options_.mapping, declared_[index]);
+    if (declared_[index] != nullptr) return source;
+    const TableColumn& column = columns_[index];
     // The Null type is declared as no type, which holds anything.
-    if (column.type != SqlType::null && widen(column.type, type_of(source)) != column.type) {
-      does_not_fit(file, concat("column ", quote(column.name), " is ", source.field->describe(),
+    if (column.type != SqlType::null && widen(column.type, source.mapping.sql_type()) != column.type) {
+      does_not_fit(file, concat("column ", quote(column.name), " is ", field.describe(),
                                 ", which does not fit the declared ", declared_type(column.type)));
     }
     source.mapping = source.mapping.widened_to(column.type);
-    bound.sources[*index] = std::move(source);
+    return source;
   }
-  if (!shares_a_column) does_not_fit(file, "the file has none of the table's columns");
-}
 
-void bind_partitions(const DatasetFile& file, std::span<const TableColumn> columns,
-                     const ColumnFinder& finder, TableFile& bound) {
-  for (const PartitionValue& partition : file.partitions) {
-    const std::optional<size_t> index = finder.find(partition.key, columns);
-    if (!index || columns[*index].role != Role::partition) continue;
-    Value value;
-    if (partition.value && columns[*index].type == SqlType::text) {
-      value = Value::text(*partition.value);
-    } else if (partition.value) {
+  ColumnSource partition_source(const DatasetFile& file, const PartitionValue& partition,
+                                size_t index) const {
+    const TableColumn& column = columns_[index];
+    Value value = partition.value ? Value::text(*partition.value) : Value();
+    if (partition.value && declared_[index] == nullptr && column.type != SqlType::text) {
       const std::optional<int64_t> number = partition_integer(*partition.value);
-      if (!number || columns[*index].type != SqlType::integer) {
-        does_not_fit(file, concat("partition ", quote(partition.key), " is ",
-                                  quote(*partition.value), ", which does not fit the declared ",
-                                  declared_type(columns[*index].type)));
+      if (!number || column.type != SqlType::integer) {
+        does_not_fit(file, concat("partition ", quote(partition.key), " is ", quote(value.bytes),
+                                  ", which does not fit the declared ", declared_type(column.type)));
       }
       value = Value::integer(*number);
     }
-    bound.sources[*index].constant = OwnedValue(value);
+    return constant_source(value, options_.mapping, declared_[index], file.file->entry().path,
+                           column.name);
   }
-}
+
+  std::span<const TableColumn> columns_;
+  const TableOptions& options_;
+  ColumnFinder finder_;
+  std::vector<const DeclaredType*> declared_;  // For each column, or null.
+};
 
 }  // namespace
 
@@ -158,8 +198,11 @@ DatasetFile::DatasetFile(std::shared_ptr<const ParquetFile> opened, std::string_
     columns.push_back(
         {names.take(name.empty() ? concat("column_", columns.size() + 1) : name), field});
   }
-  if (options.hive) partitions = parse_partitions(folders);
-  for (PartitionValue& partition : partitions) partition.key = printable_name(partition.key);
+  if (!options.renames.empty()) rename_columns(columns, options);
+  if (options.hive != Hive::none) partitions = parse_partitions(folders);
+  for (PartitionValue& partition : partitions) {
+    partition.key = options.column_name(printable_name(partition.key));
+  }
 }
 
 std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOptions& options) {
@@ -173,7 +216,8 @@ std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOpt
   for (const auto& file : files) {
     for (size_t i = 0; i < file->columns.size(); ++i) {
       TableColumn* column = find_or_add(file->columns[i].name, i, SqlType::null, Role::stored);
-      column->type = widen(column->type, type_of(source_of(*file->columns[i].field, options)));
+      const ColumnSource source = field_source(*file->columns[i].field, options.mapping);
+      column->type = widen(column->type, source.mapping.sql_type());
     }
   }
   for (const auto& file : files) {
@@ -185,7 +229,18 @@ std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOpt
       }
     }
   }
-  if (!options.columns.empty()) columns = choose(columns, finder, options.columns);
+  return apply_column_options(std::move(columns), options);
+}
+
+std::vector<TableColumn> apply_column_options(std::vector<TableColumn> columns,
+                                              const TableOptions& options) {
+  const ColumnFinder finder(columns);
+  for (const DeclaredColumn& declared : options.types) {
+    const size_t index = finder.find(declared.name, columns).value_or(columns.size());
+    if (index == columns.size()) columns.push_back({.name = declared.name});
+    columns[index].type = declared.type.column_type(options.mapping);
+  }
+  if (!options.columns.empty()) columns = choose(columns, options.columns);
   add_hidden_columns(columns);
   return columns;
 }
@@ -193,8 +248,7 @@ std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOpt
 std::vector<TableColumn> settle_columns(std::vector<TableColumn> found,
                                         std::span<const TableColumn> declared) {
   if (declared.empty()) return found;
-  ColumnFinder finder;
-  for (size_t i = 0; i < found.size(); ++i) finder.add(found[i].name, i);
+  const ColumnFinder finder(found);
   std::vector<TableColumn> columns;
   for (const TableColumn& wanted : declared) {
     if (wanted.is_hidden()) continue;
@@ -217,19 +271,10 @@ void add_hidden_columns(std::vector<TableColumn>& columns) {
 
 std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const DatasetFiles& files,
                                     const TableOptions& options) {
-  ColumnFinder finder;
-  for (size_t i = 0; i < columns.size(); ++i) finder.add(columns[i].name, i);
+  const Binder binder(columns, options);
   std::vector<TableFile> out;
   out.reserve(files.size());
-  for (const auto& file : files) {
-    TableFile& bound = out.emplace_back();
-    bound.file = file->file;
-    bound.sources.resize(columns.size());
-    bind_stored(*file, columns, finder, options, bound);
-    bind_partitions(*file, columns, finder, bound);
-    bound.sources[columns.size() - 2].constant = OwnedValue(Value::text(file->file->entry().path));
-    bound.sources[columns.size() - 1].origin = Origin::row_group_number;
-  }
+  for (const auto& file : files) out.push_back(binder.bind(*file));
   return out;
 }
 

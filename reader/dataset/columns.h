@@ -31,8 +31,13 @@ struct DatasetFile {
 
 using DatasetFiles = std::vector<std::shared_ptr<const DatasetFile>>;
 
-/// The union of the files' columns, then their partitions, then the hidden columns.
+/// The union of the files' columns, then their partitions, under `apply_column_options`.
 std::vector<TableColumn> merge_columns(const DatasetFiles& files, const TableOptions& options);
+
+/// A table's columns, from those that its files offer: `types` changes and adds some, `columns`
+/// chooses among them, and the hidden ones follow.
+std::vector<TableColumn> apply_column_options(std::vector<TableColumn> columns,
+                                              const TableOptions& options);
 
 /// Adds `_file` and `_row_group`, under names that are not taken.
 void add_hidden_columns(std::vector<TableColumn>& columns);

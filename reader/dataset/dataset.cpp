@@ -10,7 +10,6 @@ Dataset::Dataset(TableOptions options, std::shared_ptr<const Context> context,
       context_(std::move(context)),
       settings_{.row_groups = options_.row_groups,
                 .use_statistics = options_.use_statistics,
-                .binary_as_text = options_.mapping.binary_as_text,
                 .threads = context_->threads(options_.threads),
                 .stats = std::move(stats)} {
   options_.bases.resize(options_.paths.size(), usual_bases());
@@ -29,6 +28,7 @@ void Dataset::declare(std::vector<TableColumn> columns) {
   declared_ = std::move(columns);
   source_.reset();
   table_.reset();
+  expire();
 }
 
 std::unique_ptr<SnapshotSource> Dataset::choose_source() {
@@ -36,11 +36,15 @@ std::unique_ptr<SnapshotSource> Dataset::choose_source() {
 }
 
 const std::shared_ptr<LazyTable>& Dataset::refresh() {
+  const auto now = std::chrono::steady_clock::now();
+  if (last_look_ && now - *last_look_ < options_.refresh_interval) return table_;
+  expire();
   if (!source_) source_ = choose_source();
   std::shared_ptr<const Snapshot> snapshot = source_->look(declared_);
   if (!table_ || &table_->snapshot() != snapshot.get()) {
     table_ = std::make_shared<LazyTable>(std::move(snapshot), settings_);
   }
+  last_look_ = now;
   return table_;
 }
 

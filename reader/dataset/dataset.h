@@ -1,6 +1,8 @@
 #pragma once
 
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "reader/dataset/path_resolver.h"
@@ -30,7 +32,11 @@ class Dataset {
 
   /// Looks at the files. The result is the same object for as long as they do not change. The first
   /// look that succeeds decides the columns, unless they were declared.
+  ///
+  /// Within `TableOptions::refresh_interval` of a look, it only gives that look's result again.
   const std::shared_ptr<LazyTable>& refresh();
+  /// Makes the next `refresh` look, however recent the last look was.
+  void expire() { last_look_.reset(); }
   /// The result of the last `refresh` that succeeded, or null.
   const std::shared_ptr<LazyTable>& last_seen() const { return table_; }
 
@@ -44,6 +50,7 @@ class Dataset {
   std::vector<TableColumn> declared_;
   std::unique_ptr<SnapshotSource> source_;
   std::shared_ptr<LazyTable> table_;
+  std::optional<std::chrono::steady_clock::time_point> last_look_;  // Empty unless it succeeded.
 };
 
 /// The files as they are now, with every footer read.

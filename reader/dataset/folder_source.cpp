@@ -1,5 +1,8 @@
 #include "reader/dataset/folder_source.h"
 
+#include "reader/dataset/incomplete_files.h"
+#include "reader/io/path.h"
+
 namespace pq {
 namespace {
 
@@ -14,6 +17,35 @@ class OpenFile final : public SnapshotFile {
  private:
   TableFile open() const override { return opened(); }
 };
+
+// Every folder on the way to the file, however its path was spelt.
+std::string all_folders_of(const FileEntry& file) {
+  std::vector<std::string> names;
+  // Unlike a URL's location, its path holds no secrets.
+  for (std::string& name :
+       split_levels(parent_of(is_absolute(file.path) ? file.path : file.location))) {
+    if (name != "..") {
+      names.push_back(std::move(name));
+    } else if (!names.empty()) {
+      names.pop_back();
+    }
+  }
+  std::string folders;
+  for (const std::string& name : names) folders = join_path(folders, name);
+  return folders;
+}
+
+// Null if the file is to be skipped.
+std::shared_ptr<const DatasetFile> read_footer(const ListedFile& file,
+                                               const TableOptions& options) {
+  std::shared_ptr<const ParquetFile> opened = options.skips_incomplete_files && !file.was_named
+                                                  ? open_if_complete(file.entry)
+                                                  : ParquetFile::open(file.entry);
+  if (!opened) return nullptr;
+  return std::make_shared<DatasetFile>(
+      std::move(opened), options.hive == Hive::all ? all_folders_of(file.entry) : file.folders,
+      options);
+}
 
 }  // namespace
 
@@ -32,34 +64,58 @@ std::shared_ptr<const SnapshotFile> FolderSource::already_open(const FileEntry& 
     return f.entry.path < entry.path;
   });
   if (found == listed_.end() || found->entry != entry) return nullptr;
-  return snapshot_->files()[static_cast<size_t>(found - listed_.begin())];
+  return opened_[static_cast<size_t>(found - listed_.begin())];
+}
+
+std::vector<TableColumn> FolderSource::first_columns(const DatasetFiles& files,
+                                                     std::span<const TableColumn> declared) const {
+  if (!files.empty() || !options_.types.empty()) {
+    return settle_columns(merge_columns(files, options_), declared);
+  }
+  if (declared.empty()) {
+    fail(ErrorKind::io, quote(paths_[0].shown()),
+         ": no files have a footer yet; types='a INTEGER, ...' gives the table columns without "
+         "them");
+  }
+  return settle_columns({}, declared);
 }
 
 std::shared_ptr<const Snapshot> FolderSource::look(std::span<const TableColumn> declared) {
   std::vector<ListedFile> listed = list_files(
-      paths_, context_, [this](const FileEntry& entry) { return already_open(entry) != nullptr; });
+      paths_, context_,
+      {.is_known = [this](const FileEntry& file) { return already_open(file) != nullptr; },
+       .allows_empty_folders = !options_.types.empty(),
+       .allows_changing_files = options_.skips_incomplete_files});
   if (snapshot_ && listed == listed_) return snapshot_;
 
-  SnapshotFiles files(listed.size());
+  SnapshotFiles opened(listed.size());
   std::vector<size_t> unread;
   for (size_t i = 0; i < listed.size(); ++i) {
-    files[i] = already_open(listed[i].entry);
-    if (!files[i]) unread.push_back(i);
+    opened[i] = already_open(listed[i].entry);
+    if (!opened[i]) unread.push_back(i);
   }
   DatasetFiles read(unread.size());
   parallel_for(unread.size(), threads_for_footers(context_.threads(options_.threads), read.size()),
-               context_.interrupt(), [&](size_t next) {
-                 const ListedFile& file = listed[unread[next]];
-                 read[next] = std::make_shared<DatasetFile>(ParquetFile::open(file.entry),
-                                                            file.folders, options_);
-               });
+               context_.interrupt(),
+               [&](size_t next) { read[next] = read_footer(listed[unread[next]], options_); });
 
+  DatasetFiles complete = read;
+  std::erase(complete, nullptr);
   std::vector<TableColumn> columns =
-      snapshot_ ? snapshot_->columns() : settle_columns(merge_columns(read, options_), declared);
-  SnapshotFiles bound = snapshot_files(columns, read, options_);
-  for (size_t i = 0; i < unread.size(); ++i) files[unread[i]] = std::move(bound[i]);
-  snapshot_ = std::make_shared<Snapshot>(std::move(columns), std::move(files));
+      snapshot_ ? snapshot_->columns() : first_columns(complete, declared);
+  SnapshotFiles bound = snapshot_files(columns, complete, options_);
+  for (size_t i = 0, next = 0; i < unread.size(); ++i) {
+    if (read[i]) opened[unread[i]] = std::move(bound[next++]);
+  }
+
+  SnapshotFiles files = opened;
+  const size_t skipped = std::erase(files, nullptr);
+  // That a skipped file has grown is no reason to empty the table's caches.
+  if (!snapshot_ || files != snapshot_->files() || skipped != snapshot_->skipped_files()) {
+    snapshot_ = std::make_shared<Snapshot>(std::move(columns), std::move(files), skipped);
+  }
   listed_ = std::move(listed);
+  opened_ = std::move(opened);
   return snapshot_;
 }
 

@@ -20,11 +20,14 @@ class FolderSource final : public SnapshotSource {
  private:
   /// Null unless the last snapshot has this version of the file.
   std::shared_ptr<const SnapshotFile> already_open(const FileEntry& entry) const;
+  std::vector<TableColumn> first_columns(const DatasetFiles& files,
+                                         std::span<const TableColumn> declared) const;
 
   std::vector<PathResolver>& paths_;
   const TableOptions& options_;
   const Context& context_;
-  std::vector<ListedFile> listed_;  // As the snapshot's files.
+  std::vector<ListedFile> listed_;
+  SnapshotFiles opened_;  // For each listed file; null if it was skipped.
   std::shared_ptr<const Snapshot> snapshot_;
 };
 

@@ -8,6 +8,8 @@
 
 #include "reader/base/text.h"
 #include "reader/dataset/glob.h"
+#include "reader/dataset/incomplete_files.h"
+#include "reader/dataset/partitions.h"
 #include "reader/io/hint_window.h"
 #include "reader/io/path.h"
 #include "reader/io/url.h"
@@ -29,12 +31,16 @@ bool starts_with_magic(const FileEntry& entry) {
   return view(head) == "PAR1";
 }
 
+[[noreturn]] void refuse_broken_link(const FileEntry& entry) {
+  fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
+}
+
 // Walks one folder or glob. A folder's state is the set of pattern levels that its entries may
 // match; the level past the last matches everything, which makes a folder a glob with no levels.
 class Walker {
  public:
-  Walker(const ResolvedPath& root, const Context& context, const KnownFileTest& is_known)
-      : root_(root), context_(context), is_known_(is_known) {}
+  Walker(const ResolvedPath& root, const Context& context, const ListingRules& rules)
+      : root_(root), context_(context), rules_(rules) {}
 
   std::vector<ListedFile> run() {
     Folder top = {"", root_.start.version, {}};
@@ -135,18 +141,29 @@ class Walker {
                       {std::move(relative), std::move(entry.version), std::move(levels)});
       return;
     }
+    if (info.type == PathType::broken_link && !parse_partitions(name).empty()) {
+      refuse_broken_link(entry);
+    }
     if (!levels.contains(matched()) || name[0] == '_' || name[0] == '.') return;
     const bool is_named_parquet = has_parquet_extension(name);
     if (info.type == PathType::file) {
       if (info.is_link) context_.confinement().check(entry.location, entry.path);
       if (info.size == 0) return;
-      std::vector<ListedFile>& files = is_named_parquet || is_known_(entry) ? files_ : unnamed_;
+      std::vector<ListedFile>& files =
+          is_named_parquet || rules_.is_known(entry) ? files_ : unnamed_;
       files.push_back({std::move(entry), folder.relative});
     } else if (is_named_parquet && info.type == PathType::special) {
       refuse_special(entry.path);
     } else if (is_named_parquet && info.type == PathType::broken_link) {
-      fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
+      refuse_broken_link(entry);
     }
+  }
+
+  bool is_parquet(const FileEntry& entry) const {
+    if (!rules_.allows_changing_files) return starts_with_magic(entry);
+    bool has_magic = false;
+    read_changing_file(entry, [&](const FileEntry& now) { has_magic = starts_with_magic(now); });
+    return has_magic;
   }
 
   void add_unnamed_files() {
@@ -155,13 +172,13 @@ class Walker {
     for (size_t i = 0; i < unnamed_.size(); ++i) {
       if (i % 256 == 255) context_.interrupt().check();
       const Hint hint = hints.reach(i);
-      if (starts_with_magic(unnamed_[i].entry)) files_.push_back(std::move(unnamed_[i]));
+      if (is_parquet(unnamed_[i].entry)) files_.push_back(std::move(unnamed_[i]));
     }
   }
 
   const ResolvedPath& root_;
   const Context& context_;
-  const KnownFileTest& is_known_;
+  const ListingRules& rules_;
 
   std::deque<Folder> pending_;
   std::unordered_set<std::string> visited_;
@@ -171,16 +188,22 @@ class Walker {
 };
 
 std::vector<ListedFile> list_path(PathResolver& path, const Context& context,
-                                  const KnownFileTest& is_known) {
-  for (const ResolvedPath& resolved : path.resolve(context)) {
-    std::vector<ListedFile> files = resolved.type == PathType::file
-                                        ? std::vector<ListedFile>{{resolved.start, ""}}
-                                        : Walker(resolved, context, is_known).run();
+                                  const ListingRules& rules) {
+  const std::vector<ResolvedPath> places = path.resolve(context);
+  for (const ResolvedPath& resolved : places) {
+    std::vector<ListedFile> files =
+        resolved.type == PathType::file
+            ? std::vector<ListedFile>{{.entry = resolved.start, .folders = "", .was_named = true}}
+            : Walker(resolved, context, rules).run();
     if (files.empty()) continue;
     path.settle(resolved);
     return files;
   }
-  fail(ErrorKind::io, quote(path.shown()), ": no files match");
+  if (!rules.allows_empty_folders || !places[0].pattern.empty()) {
+    fail(ErrorKind::io, quote(path.shown()), ": no files match");
+  }
+  path.settle(places[0]);
+  return {};
 }
 
 // The same for every spelling of a file's folder. Two links to one file are two files.
@@ -193,13 +216,13 @@ std::string identity(const FileEntry& entry) {
 }  // namespace
 
 std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Context& context,
-                                   const KnownFileTest& is_known) {
+                                   const ListingRules& rules) {
   std::vector<ListedFile> files;
   std::unordered_set<std::string> seen;
   HintWindow hints(paths.size(), [&](size_t i) { return paths[i].will_resolve(context); });
   for (size_t i = 0; i < paths.size(); ++i) {
     const Hint hint = hints.reach(i);
-    for (ListedFile& file : list_path(paths[i], context, is_known)) {
+    for (ListedFile& file : list_path(paths[i], context, rules)) {
       if (paths.size() == 1 || seen.insert(identity(file.entry)).second)
         files.push_back(std::move(file));
     }

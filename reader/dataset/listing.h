@@ -10,17 +10,23 @@ namespace pq {
 
 struct ListedFile {
   FileEntry entry;
-  std::string folders;  ///< Those between the given folder and the file, joined by `/`.
+  std::string folders;     ///< Those between the given folder and the file, joined by `/`.
+  bool was_named = false;  ///< Whether a path is this file, and not a folder or glob that has it.
 
   bool operator==(const ListedFile&) const = default;
 };
 
-/// Whether a file is known to be Parquet, which saves opening it to see.
-using KnownFileTest = std::function<bool(const FileEntry&)>;
+struct ListingRules {
+  /// Whether a file is known to be Parquet, which saves opening it to see.
+  std::function<bool(const FileEntry&)> is_known;
+  bool allows_empty_folders = false;
+  /// Whether a file that changes while it is looked at is passed over, and is no error.
+  bool allows_changing_files = false;
+};
 
 /// The Parquet files that the paths refer to, each once, in byte order of path.
-/// Throws if a path yields none.
+/// Throws if a path yields none, unless `rules` allow that.
 std::vector<ListedFile> list_files(std::vector<PathResolver>& paths, const Context& context,
-                                   const KnownFileTest& is_known);
+                                   const ListingRules& rules);
 
 }  // namespace pq

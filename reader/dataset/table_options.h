@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,14 @@
 
 namespace pq {
 
+/// Which of a file's `key=value` folders give columns.
+enum class Hive : uint8_t { none, below_path, all };
+
+struct Rename {
+  std::string from;
+  std::string to;
+};
+
 /// What a table is made of, and how it is read. docs/sql.md explains each.
 struct TableOptions {
   std::vector<std::string> paths;
@@ -17,12 +26,19 @@ struct TableOptions {
 
   Ranges row_groups = Ranges::all();
   std::vector<std::string> columns;  ///< Empty for all.
+  std::vector<DeclaredColumn> types;
+  std::vector<Rename> renames;
   MappingOptions mapping;
   bool structs_as_columns = false;
-  bool hive = true;
+  Hive hive = Hive::below_path;
+  bool skips_incomplete_files = false;
+  std::chrono::duration<double> refresh_interval{0};
   bool use_statistics = true;
   std::optional<size_t> threads;
   std::optional<size_t> memory;
+
+  /// The name that `renames` give to a file's column or partition key.
+  std::string column_name(std::string_view stored_name) const;
 };
 
 }  // namespace pq

@@ -82,6 +82,22 @@ bool RleDecoder::skip_repeat_of(uint32_t value, size_t count) {
   return true;
 }
 
+size_t RleDecoder::skip_while_equal(uint32_t value, size_t most) {
+  size_t skipped = 0;
+  while (skipped < most) {
+    const size_t step = available(most - skipped);
+    size_t equal = packed_ == nullptr && repeated_ == value ? step : 0;
+    while (packed_ != nullptr && equal < step &&
+           unpack_one(packed_, position_ + equal, width_) == value) {
+      ++equal;
+    }
+    position_ += equal;
+    skipped += equal;
+    if (equal < step) break;
+  }
+  return skipped;
+}
+
 size_t RleDecoder::skip_counting(uint32_t value, size_t count) {
   constexpr size_t stretch = 512;
   std::array<uint32_t, stretch + buffer_padding / sizeof(uint32_t)> values;

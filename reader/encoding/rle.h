@@ -27,6 +27,9 @@ class RleDecoder {
   /// Consumes the next `count` values only if they lie in one repeat of `value`.
   bool skip_repeat_of(uint32_t value, size_t count);
 
+  /// Consumes values for as long as they equal `value`, at most `most`, and returns how many.
+  size_t skip_while_equal(uint32_t value, size_t most);
+
   /// Consumes `count` values, and returns how many equal `value`.
   size_t skip_counting(uint32_t value, size_t count);
 

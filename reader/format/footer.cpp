@@ -9,15 +9,20 @@ using Field = ThriftReader::Field;
 
 constexpr std::string_view magic = "PAR1";
 constexpr std::string_view encrypted_magic = "PARE";
+constexpr std::string_view lfs_pointer_start = "version https://git-lfs";
 constexpr size_t tail_bytes = 8;
+constexpr size_t least_file_bytes = magic.size() + tail_bytes;
 
 [[noreturn]] void explain_bad_ending(const File& file, std::string_view tail) {
   Buffer<char> head;
-  file.read(0, std::min<uint64_t>(file.size(), magic.size()), head);
-  if (tail.ends_with(encrypted_magic) || view(head) == encrypted_magic) {
+  file.read(0, std::min<uint64_t>(file.size(), lfs_pointer_start.size()), head);
+  if (view(head) == lfs_pointer_start) {
+    fail(ErrorKind::corrupt, "not a Parquet file: it is a Git LFS pointer; git lfs pull fetches the data");
+  }
+  if (tail.ends_with(encrypted_magic) || view(head).starts_with(encrypted_magic)) {
     fail(ErrorKind::unsupported, "the file is encrypted, which is not supported");
   }
-  if (view(head) == magic) {
+  if (view(head).starts_with(magic)) {
     fail(ErrorKind::corrupt,
          "the file is truncated, or still being written: it starts with PAR1 and has no footer");
   }
@@ -32,7 +37,7 @@ Footer Footer::read(const File& file) {
   Buffer<char> bytes;
   const uint64_t tail_size = std::min<uint64_t>(size, tail_bytes);
   file.read(size - tail_size, tail_size, bytes);
-  if (size < magic.size() + tail_bytes || !view(bytes).ends_with(magic)) {
+  if (size < least_file_bytes || !view(bytes).ends_with(magic)) {
     explain_bad_ending(file, view(bytes));
   }
   const auto length = load<uint32_t>(bytes.data());
@@ -45,6 +50,16 @@ Footer Footer::read(const File& file) {
   file.read(size - tail_bytes - length, length, bytes);
   file.verify_unchanged();
   return Footer(std::move(bytes));
+}
+
+bool Footer::is_yet_to_be_written(const File& file) {
+  const uint64_t size = file.size();
+  Buffer<char> bytes;
+  file.read(0, std::min<uint64_t>(size, magic.size()), bytes);
+  if (!magic.starts_with(view(bytes))) return false;
+  if (size < least_file_bytes) return true;
+  file.read(size - magic.size(), magic.size(), bytes);
+  return view(bytes) != magic;
 }
 
 Footer::Footer(Buffer<char> bytes) : bytes_(std::move(bytes)) {

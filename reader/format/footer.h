@@ -24,6 +24,9 @@ class Footer {
   /// Finds the footer at the end of `file`: FileMetaData, its 4-byte length, then `PAR1`.
   static Footer read(const File& file);
 
+  /// Whether `file` starts as Parquet does, as far as it goes, and does not end so.
+  static bool is_yet_to_be_written(const File& file);
+
   /// Parses a bare FileMetaData.
   explicit Footer(Buffer<char> bytes);
 

@@ -5,10 +5,10 @@ namespace pq {
 using Form = Shape::Form;
 
 JsonColumnReader::JsonColumnReader(Shape shape, std::span<const std::unique_ptr<Chunk>> chunks,
-                                   bool binary_as_text)
+                                   const Mapping& mapping)
     : shape_(std::move(shape)),
       first_leaf_(shape_.field->first_leaf),
-      binary_as_text_(binary_as_text) {
+      mapping_(mapping), json_(mapping.options()) {
   for (const auto& chunk : chunks) cursors_.push_back(std::make_unique<LeafCursor>(*chunk));
 }
 
@@ -19,15 +19,17 @@ size_t JsonColumnReader::held_bytes() const {
 }
 
 void JsonColumnReader::read(const Selection& rows, Vector& out) {
+  std::string scratch;
   for (size_t i = 0; i < rows.count; ++i) {
     for (const auto& leaf : cursors_) leaf->seek(rows.row(i));
     if (take_null(shape_)) {
       out.append(Value());
     } else {
       json_.clear();
+      map_entries_.clear();
       write_present(shape_);
       json_.check_length();
-      out.append(Value::text(json_.text()));
+      out.append(mapping_.convert(Value::text(json_.text()), scratch));
     }
     for (const auto& leaf : cursors_) leaf->finish_row();
   }
@@ -51,7 +53,7 @@ void JsonColumnReader::write(const Shape& shape) {
   if (shape.promoted) {
     write_promoted(cursor(*shape.field).take(), shape.field->type, *shape.promoted);
   } else if (shape.form == Form::leaf) {
-    json_.leaf(cursor(*shape.field).take(), shape.field->type, binary_as_text_);
+    json_.leaf(cursor(*shape.field).take(), shape.field->type);
   } else if (shape.form == Form::constant) {
     json_.raw(shape.json);
   } else if (take_null(shape)) {
@@ -68,9 +70,9 @@ void JsonColumnReader::write_promoted(const Value& stored, const LeafType& from,
   if (from.meaning == Meaning::date && to.meaning == Meaning::timestamp) {
     return json_.timestamp({.seconds = stored.word * seconds_per_day});
   }
-  if (from.meaning == Meaning::binary) return json_.leaf(stored, to, binary_as_text_);
+  if (from.meaning == Meaning::binary) return json_.leaf(stored, to);
   const size_t start = json_.size();
-  json_.leaf(stored, from, binary_as_text_);
+  json_.leaf(stored, from);
   if (to.meaning == Meaning::text) json_.stringify_from(start);
   if (to.meaning == Meaning::decimal) {
     const int scale = from.meaning == Meaning::decimal ? from.logical.scale : 0;
@@ -101,13 +103,7 @@ void JsonColumnReader::write_present(const Shape& shape) {
   if (shape.form == Form::list) {
     write_entries(shape, "[]", [&] { write(shape.children[0]); });
   } else if (shape.form == Form::map) {
-    write_entries(shape, "{}", [&] {
-      const size_t start = json_.size();
-      write(shape.children[0]);
-      json_.stringify_from(start);
-      json_.raw(':');
-      write(shape.children[1]);
-    });
+    write_map(shape);
   } else if (shape.form == Form::variant) {
     write_variant(shape);
   } else {
@@ -131,6 +127,20 @@ void JsonColumnReader::write_object(const Shape& shape) {
   }
   if (separator == '{') json_.raw('{');
   json_.raw('}');
+}
+
+void JsonColumnReader::write_map(const Shape& shape) {
+  const size_t first = map_entries_.size();
+  write_entries(shape, "{}", [&] {
+    const size_t start = json_.size();
+    write(shape.children[0]);
+    json_.stringify_from(start);
+    json_.check_length();
+    map_entries_.add_key(start, json_.size());
+    json_.raw(':');
+    write(shape.children[1]);
+  });
+  map_entries_.end_map(first, json_);
 }
 
 void JsonColumnReader::write_variant(const Shape& shape) {
@@ -167,7 +177,7 @@ void JsonColumnReader::write_shredded(const Shape& shredded, const VariantMetada
   } else if (typed.form == Form::list) {
     write_entries(typed, "[]", [&] { write_shredded(typed.children[0], metadata); });
   } else {
-    json_.leaf(cursor(*typed.field).take(), typed.field->type, false);
+    json_.leaf(cursor(*typed.field).take(), typed.field->type);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "reader/column/column_reader.h"
 #include "reader/nested/json_writer.h"
 #include "reader/nested/leaf_cursor.h"
+#include "reader/nested/map_entries.h"
 #include "reader/nested/shape.h"
 #include "reader/nested/variant.h"
 
@@ -17,12 +18,9 @@ namespace pq {
 /// Assembles the leaves of a list, map, struct or variant into JSON text for each row.
 class JsonColumnReader final : public ColumnReader {
  public:
-  /// `chunks` are those of the field's leaves, at least one, and must outlive the reader.
+  /// The other arguments are those of `open_nested_reader`.
   JsonColumnReader(Shape shape, std::span<const std::unique_ptr<Chunk>> chunks,
-                   bool binary_as_text);
-  JsonColumnReader(const Field& field, std::span<const std::unique_ptr<Chunk>> chunks,
-                   bool binary_as_text)
-      : JsonColumnReader(Shape::of(field), chunks, binary_as_text) {}
+                   const Mapping& mapping);
 
   void read(const Selection& rows, Vector& out) override;
   size_t held_bytes() const override;
@@ -39,6 +37,7 @@ class JsonColumnReader final : public ColumnReader {
   void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
   void write_object(const Shape& shape);
+  void write_map(const Shape& shape);
   template <class WriteEntry>
   void write_entries(const Shape& shape, std::string_view brackets, const WriteEntry& write_entry);
 
@@ -50,9 +49,10 @@ class JsonColumnReader final : public ColumnReader {
 
   Shape shape_;
   size_t first_leaf_;
-  bool binary_as_text_;
+  const Mapping& mapping_;
   std::vector<std::unique_ptr<LeafCursor>> cursors_;
   JsonWriter json_;
+  MapEntries map_entries_;
 };
 
 }  // namespace pq

@@ -106,11 +106,11 @@ void JsonWriter::date(int64_t days) {
 }
 
 void JsonWriter::time(int64_t ticks, TimeUnit unit) {
-  temporal([&](char* out) { return format_time(ticks, unit, out); });
+  temporal([&](char* out) { return format_time(ticks, unit, out, options_.fraction); });
 }
 
 void JsonWriter::timestamp(Instant instant) {
-  temporal([&](char* out) { return format_timestamp(instant, out); });
+  temporal([&](char* out) { return format_timestamp(instant, out, options_.fraction); });
 }
 
 void JsonWriter::uuid(std::string_view bytes) {
@@ -119,7 +119,7 @@ void JsonWriter::uuid(std::string_view bytes) {
   raw('"');
 }
 
-void JsonWriter::leaf(const Value& stored, const LeafType& type, bool binary_as_text) {
+void JsonWriter::leaf(const Value& stored, const LeafType& type) {
   if (stored.is_null()) return raw("null");
   switch (type.meaning) {
     case Meaning::null:
@@ -154,7 +154,7 @@ void JsonWriter::leaf(const Value& stored, const LeafType& type, bool binary_as_
       return raw(Mapping(type, {}).convert(stored, scratch).bytes);
     }
     case Meaning::binary:
-      return binary_as_text ? string(stored.bytes) : hex(stored.bytes);
+      return binary(stored.bytes);
     case Meaning::opaque:
       return hex(stored.bytes);
   }

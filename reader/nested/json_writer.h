@@ -13,9 +13,14 @@ namespace pq {
 /// Builds compact JSON text. The caller writes the punctuation.
 class JsonWriter {
  public:
+  JsonWriter() = default;
+  /// Of the options, `binary_as_text` and `fraction` count.
+  explicit JsonWriter(const MappingOptions& options) : options_(options) {}
+
   std::string_view text() const { return text_; }
   size_t size() const { return text_.size(); }
   void clear() { text_.clear(); }
+  void truncate(size_t size) { text_.resize(size); }
 
   void raw(char c) { text_.push_back(c); }
   void raw(std::string_view json) { text_.append(json); }
@@ -23,6 +28,7 @@ class JsonWriter {
   /// Bytes that are not UTF-8 become U+FFFD.
   void string(std::string_view text);
   void hex(std::string_view bytes);
+  void binary(std::string_view bytes) { options_.binary_as_text ? string(bytes) : hex(bytes); }
   void integer(int64_t number);
   void real(double number);
   void decimal(const Value& unscaled, int scale);
@@ -32,7 +38,7 @@ class JsonWriter {
   void uuid(std::string_view bytes);
 
   /// A leaf's value in its stored form.
-  void leaf(const Value& stored, const LeafType& type, bool binary_as_text);
+  void leaf(const Value& stored, const LeafType& type);
 
   /// Turns the value written since `start` into a string, unless it is one.
   void stringify_from(size_t start);
@@ -44,6 +50,7 @@ class JsonWriter {
   template <class Format>
   void temporal(const Format& format);
 
+  MappingOptions options_;
   std::string text_;
 };
 

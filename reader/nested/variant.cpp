@@ -88,7 +88,7 @@ void write_primitive(Primitive type, ByteCursor& in, JsonWriter& out) {
     case local_timestamp_nanos:
       return out.timestamp(Instant::from_ticks(in.little_endian<int64_t>(), TimeUnit::nanos));
     case binary:
-      return out.hex(in.take(in.little_endian<uint32_t>()));
+      return out.binary(in.take(in.little_endian<uint32_t>()));
     case string:
       return out.string(in.take(in.little_endian<uint32_t>()));
     case uuid:

@@ -1,6 +1,6 @@
 #include "reader/scan/group_columns.h"
 
-#include "reader/nested/json_reader.h"
+#include "reader/nested/nested_reader.h"
 
 namespace pq {
 namespace {
@@ -58,8 +58,7 @@ std::unique_ptr<ColumnReader> GroupColumns::open(size_t column, ValueForm form) 
   if (from.origin == ColumnSource::Origin::leaf) {
     return std::make_unique<LeafColumnReader>(*chunks(column)[0], from.mapping, form);
   }
-  return std::make_unique<JsonColumnReader>(*from.field, chunks(column),
-                                            table_.settings().binary_as_text);
+  return open_nested_reader(from.shape ? *from.shape : Shape::of(*from.field), chunks(column), from.mapping);
 }
 
 size_t GroupColumns::dictionary_bytes() {

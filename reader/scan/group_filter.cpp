@@ -7,6 +7,18 @@
 #include "reader/filter/page_zones.h"
 
 namespace pq {
+namespace {
+
+// A dictionary may have entries that no row uses, and these must not fail the query.
+Buffer<uint8_t> match_usable_entries(const Matcher& matcher, const Vector& dictionary) {
+  try {
+    return matcher.match_entries(dictionary);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
+}  // namespace
 
 Ranges GroupFilter::prune(Stage stage, const Ranges& rows) {
   if (!is_leaf()) return rows;
@@ -35,7 +47,7 @@ Ranges GroupFilter::prune_by_dictionary(const Ranges& rows) {
   // Testing a few rows costs less than testing a large dictionary.
   if (pages.dictionary_start()) return rows;
   const Buffer<uint8_t>& mask = dictionary_mask();
-  if (std::memchr(mask.data(), 1, mask.size()) != nullptr) return rows;
+  if (mask.empty() || std::memchr(mask.data(), 1, mask.size()) != nullptr) return rows;
   if (all_have_codes) return {};
   Range dropped = {rows[0].begin, rows[0].begin};
   while (dropped.end < rows.back().end) {
@@ -48,7 +60,7 @@ Ranges GroupFilter::prune_by_dictionary(const Ranges& rows) {
 
 const Buffer<uint8_t>& GroupFilter::dictionary_mask() {
   const std::lock_guard lock(mutex_);
-  if (!dictionary_mask_) dictionary_mask_ = matcher_.match_entries(*chunk().dictionary());
+  if (!dictionary_mask_) dictionary_mask_ = match_usable_entries(matcher_, *chunk().dictionary());
   return *dictionary_mask_;
 }
 
@@ -84,10 +96,11 @@ void FilterReader::test(const Selection& rows) {
   }
   for (size_t done = 0; done < rows.count; done += values_.size()) {
     leaf_->read_some(rows.without_first(done), values_);
-    if (values_.dictionary) {
-      if (dictionary_mask_ == nullptr) dictionary_mask_ = &filter_.dictionary_mask();
+    if (values_.dictionary && dictionary_mask_ == nullptr) dictionary_mask_ = &filter_.dictionary_mask();
+    if (values_.dictionary && !dictionary_mask_->empty()) {
       Matcher::match_codes(values_.codes, *dictionary_mask_, &mask_[done]);
     } else {
+      values_.flatten();
       filter_.matcher().match(values_, &mask_[done]);
     }
   }

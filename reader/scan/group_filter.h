@@ -22,7 +22,8 @@ class GroupFilter {
   /// The part of `rows`, counted within the group, that the stage cannot rule out.
   Ranges prune(Stage stage, const Ranges& rows);
 
-  /// The mask of the chunk's dictionary, which is tested only once.
+  /// The mask of the chunk's dictionary, which is tested only once. Empty if some entry does not
+  /// convert, in which case the rows must be tested themselves.
   const Buffer<uint8_t>& dictionary_mask();
 
   /// Roughly the nanoseconds that testing a row takes.

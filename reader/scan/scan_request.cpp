@@ -44,6 +44,7 @@ void count_query(const Table& table, uint64_t files_kept, uint64_t groups_kept) 
   stats.scans.add(1);
   stats.files.add(table.files().size());
   stats.files_pruned.add(table.files().size() - files_kept);
+  stats.files_skipped.add(table.snapshot().skipped_files());
   stats.row_groups.add(table.groups().size());
   stats.row_groups_pruned.add(table.groups().size() - groups_kept);
 }

@@ -27,8 +27,8 @@ const TableFile& SnapshotFile::opened() const {
   return opened_;
 }
 
-Snapshot::Snapshot(std::vector<TableColumn> columns, SnapshotFiles files)
-    : columns_(std::move(columns)), files_(std::move(files)) {
+Snapshot::Snapshot(std::vector<TableColumn> columns, SnapshotFiles files, size_t skipped_files)
+    : columns_(std::move(columns)), files_(std::move(files)), skipped_files_(skipped_files) {
   first_rowids_.reserve(files_.size() + 1);
   first_rowids_.push_back(1);
   for (const auto& file : files_) {

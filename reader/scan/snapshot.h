@@ -34,10 +34,11 @@ struct ColumnSource {
 
   Origin origin = Origin::constant;
   const Field* field = nullptr;  ///< Of `leaf` and `json`.
-  Mapping mapping;               ///< Of `leaf`.
+  Mapping mapping;               ///< Of `leaf` and `json`, which it may make into another type.
   /// Of `json`. Unset for the field as it is stored.
   std::shared_ptr<const Shape> shape;
   OwnedValue constant;
+  std::shared_ptr<const Error> failure;  ///< Set for a constant that cannot be read.
 
   /// Whether the value is the same throughout each row group.
   bool is_constant() const {
@@ -104,10 +105,12 @@ inline Threads threads_for_footers(const Threads& threads, size_t count) {
 class Snapshot {
  public:
   /// `columns` must end with the hidden ones.
-  Snapshot(std::vector<TableColumn> columns, SnapshotFiles files);
+  Snapshot(std::vector<TableColumn> columns, SnapshotFiles files, size_t skipped_files = 0);
 
   const std::vector<TableColumn>& columns() const { return columns_; }
   const SnapshotFiles& files() const { return files_; }
+  /// How many files were left out because they are still being written.
+  size_t skipped_files() const { return skipped_files_; }
 
   /// The rowids that are set aside for a file. They count from 1, and leave a gap after a file
   /// whose number of rows is not known.
@@ -118,6 +121,7 @@ class Snapshot {
  private:
   std::vector<TableColumn> columns_;
   SnapshotFiles files_;
+  size_t skipped_files_;
   std::vector<uint64_t> first_rowids_;
   mutable std::mutex mutex_;
   mutable std::vector<uint64_t> row_groups_before_ = {0};

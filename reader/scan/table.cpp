@@ -87,9 +87,7 @@ void Table::add_groups_of(uint32_t file) {
   }
   for (size_t column = 0; column < columns().size(); ++column) {
     const ColumnSource& source = opened.sources[column];
-    const Kind kind = source.origin == Origin::leaf   ? source.mapping.sql_kind()
-                      : source.origin == Origin::json ? Kind::text
-                                                      : source.constant.view().kind;
+    const Kind kind = source.is_constant() ? source.constant.view().kind : source.mapping.sql_kind();
     if (kind == Kind::text) only_wide_integer_text_[column] = false;
   }
 }
@@ -108,6 +106,7 @@ ChunkSource Table::chunk_source(const RowGroup& group, const Field& leaf) const 
 
 std::optional<Value> Table::constant(const RowGroup& group, size_t column) const {
   const ColumnSource& from = source(group, column);
+  if (from.failure) throw *from.failure;
   if (from.origin == Origin::constant) return from.constant.view();
   if (from.origin != Origin::row_group_number) return std::nullopt;
   return Value::integer(static_cast<int64_t>(number_of(group)));
@@ -168,7 +167,9 @@ const ZoneMap& Table::zones(size_t column) const {
     const ColumnSource& from = source(group, column);
     const SnapshotFile& file = *snapshot_->files()[group.file];
     Zone zone;
-    if (const std::optional<Value> value = constant(group, column)) {
+    if (from.failure) {
+      zone = {};  // Only a query that goes on to read it fails.
+    } else if (const std::optional<Value> value = constant(group, column)) {
       zone = Zone::of_constant(*value);
     } else if (role == TableColumn::Role::file_path) {
       zone = Zone::of_constant(Value::text(file.path()));

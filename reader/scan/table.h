@@ -20,7 +20,6 @@ struct RowGroup {
 struct ScanSettings {
   Ranges row_groups = Ranges::all();  ///< Those to read, by their number through all files.
   bool use_statistics = true;
-  bool binary_as_text = false;
   Threads threads;
   std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>();
 };

@@ -16,6 +16,10 @@ class Long(int):
     """A Thrift i64; a plain int is an i32."""
 
 
+class Byte(int):
+    """A Thrift i8."""
+
+
 def varint(number):
     out = bytearray()
     while number > 127:
@@ -27,7 +31,7 @@ def varint(number):
 def thrift_type(value):
     if isinstance(value, bool):
         return 1 if value else 2
-    return {int: 5, Long: 6, bytes: 8, str: 8, list: 9, dict: 12}[type(value)]
+    return {Byte: 3, int: 5, Long: 6, bytes: 8, str: 8, list: 9, dict: 12}[type(value)]
 
 
 def thrift(value):
@@ -39,6 +43,8 @@ def thrift(value):
     if isinstance(value, list):
         kind = thrift_type(value[0]) if value else 12
         return bytes([0xF0 | kind]) + varint(len(value)) + b"".join(map(thrift, value))
+    if isinstance(value, Byte):
+        return bytes([value])
     if isinstance(value, int):
         return varint(value << 1 ^ value >> 63)
     raw = value.encode() if isinstance(value, str) else value

@@ -24,7 +24,7 @@ TEST_CASE("every spelling of paths and options") {
   CHECK(options.mapping == MappingOptions{.timestamp_unit = TimeUnit::millis,
                                           .decimals_as_text = true,
                                           .binary_as_text = true});
-  CHECK((options.structs_as_columns && !options.hive && !options.use_statistics));
+  CHECK((options.structs_as_columns && options.hive == Hive::none && !options.use_statistics));
   CHECK(options.threads == 3);
   CHECK(options.memory == 1536 * mib);
 }

@@ -1,0 +1,23 @@
+#pragma once
+
+// A list, map, struct or variant as one SQL value for each row.
+
+#include <memory>
+#include <span>
+
+#include "reader/column/column_reader.h"
+#include "reader/nested/shape.h"
+
+namespace pq {
+
+/// The mapping of the values that a field's leaves are assembled into: JSON text or, for a list of
+/// floats under `vectors_as_blobs`, a blob.
+Mapping nested_mapping(const Field& field, const MappingOptions& options);
+
+/// `chunks` are those of the leaves of the shape's field, at least one. `mapping` is the field's
+/// `nested_mapping`, perhaps declared as another type. Both must outlive the reader.
+std::unique_ptr<ColumnReader> open_nested_reader(Shape shape,
+                                                 std::span<const std::unique_ptr<Chunk>> chunks,
+                                                 const Mapping& mapping);
+
+}  // namespace pq
