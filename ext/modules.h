@@ -17,4 +17,7 @@ void register_metadata_functions(const std::shared_ptr<Connection>& connection);
 /// `parquet_scan_stats` and its reset, `parquet_restrict` and `parquet_version`.
 void register_connection_functions(const std::shared_ptr<Connection>& connection);
 
+/// `read_parquet` and `parquet_scan`, which only say what to write in their place.
+void register_foreign_functions(const std::shared_ptr<Connection>& connection);
+
 }  // namespace pq::ext

@@ -1,6 +1,7 @@
 #include "ext/functions/scalar_function.h"
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
+#include "ext/tables/file_table.h"
 
 namespace pq::ext {
 namespace {
@@ -10,10 +11,10 @@ RowSource list_scan_stats(Connection& connection, std::span<const OwnedValue> /*
   for (const auto& table : connection.tables().records()) {
     if (!table->is_open()) continue;
     const ScanStats& stats = *table->stats;
-    rows.push_back(make_row(table->key.name, stats.scans.value(), stats.files.value(),
-                            stats.files_pruned.value(), stats.row_groups.value(),
-                            stats.row_groups_pruned.value(), stats.pages_read.value(),
-                            stats.bytes_read.value(), table->rows_returned));
+    rows.push_back(make_row(
+        table->key.name, stats.scans.value(), stats.files.value(), stats.files_pruned.value(),
+        stats.row_groups.value(), stats.row_groups_pruned.value(), stats.pages_read.value(),
+        stats.bytes_read.value(), table->rows_returned, stats.files_skipped.value()));
   }
   return source_of(std::move(rows));
 }
@@ -33,6 +34,10 @@ OwnedValue restrict_reads(Connection& connection, std::span<sqlite3_value*> argu
     folders.push_back(path_argument(OwnedValue(view_of(argument))));
   }
   connection.context()->confinement().narrow(folders);
+  for (const auto& table : connection.tables().records()) {
+    for (sqlite3_vtab* instance : table->instances)
+      static_cast<FileTable*>(instance)->doubt_files();
+  }
   return {};
 }
 
@@ -52,7 +57,8 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
   static constexpr TableFunction scan_stats = {
       "parquet_scan_stats",
       "name TEXT, scans INTEGER, files INTEGER, files_pruned INTEGER, row_groups INTEGER, "
-      "row_groups_pruned INTEGER, pages_read INTEGER, bytes_read INTEGER, rows_returned INTEGER",
+      "row_groups_pruned INTEGER, pages_read INTEGER, bytes_read INTEGER, rows_returned INTEGER, "
+      "files_skipped INTEGER HIDDEN",
       9, 0, list_scan_stats};
   register_table_function(connection, scan_stats);
 

@@ -1,11 +1,12 @@
 #include <array>
 
+#include "ext/functions/chunk_rows.h"
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
+#include "ext/tables/options.h"
 #include "reader/base/limits.h"
 #include "reader/dataset/column_summary.h"
 #include "reader/dataset/dataset.h"
-#include "reader/filter/trust.h"
 #include "reader/nested/json_writer.h"
 
 namespace pq::ext {
@@ -15,11 +16,19 @@ using Arguments = std::span<const OwnedValue>;
 
 constexpr uint64_t default_split_bytes = 64 * mib;
 
-std::shared_ptr<const Table> open_table(Connection& connection, const OwnedValue& path) {
-  TableOptions options;
+TableOptions options_of(Connection& connection, const OwnedValue& path, const OwnedValue& list) {
+  if (!list.view().is_null() && list.view().kind != Kind::text) {
+    fail(ErrorKind::usage, "the options must be text, such as 'structs=columns'");
+  }
+  TableOptions options = parse_option_list(list.view().bytes);
   options.paths = {path_argument(path)};
   options.bases = {usual_bases(connection.folder_of("main"))};
-  return open_whole_table(std::move(options), connection.context());
+  return options;
+}
+
+std::shared_ptr<const Table> open_table(Connection& connection, const OwnedValue& path,
+                                        const OwnedValue& options) {
+  return open_whole_table(options_of(connection, path, options), connection.context());
 }
 
 std::optional<std::string_view> unless_empty(std::string_view text) {
@@ -44,7 +53,7 @@ std::string key_values_as_json(const Footer& footer) {
 }
 
 RowSource list_files(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]),
+  return [table = open_table(connection, arguments[0], arguments[1]),
           next = size_t{0}](std::vector<Row>& out) mutable {
     if (table->files().empty()) return false;
     const ParquetFile& file = *table->files()[next]->file;
@@ -57,7 +66,7 @@ RowSource list_files(Connection& connection, Arguments arguments) {
 }
 
 RowSource list_columns(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]),
+  return [table = open_table(connection, arguments[0], arguments[1]),
           next = size_t{0}](std::vector<Row>& out) mutable {
     const TableColumn& column = table->columns()[next];
     if (column.is_hidden()) return false;
@@ -65,55 +74,15 @@ RowSource list_columns(Connection& connection, Arguments arguments) {
     out.push_back(make_row(column.name, declared_type(column.type),
                            unless_empty(summary.parquet_type), summary.nullable, summary.exact,
                            summary.nulls, summary.lower_bound.view(), summary.upper_bound.view(),
-                           summary.bytes));
+                           summary.bytes, unless_empty(summary.full_type)));
     return true;
   };
-}
-
-std::string encodings_of(const ColumnChunk& chunk) {
-  std::string names;
-  for (int32_t number = 0; number < 32; ++number) {
-    const auto encoding = static_cast<Encoding>(number);
-    if (chunk.lists(encoding)) names += concat(names.empty() ? "" : ",", name_of(encoding));
-  }
-  return names;
-}
-
-Row describe_chunk(const ChunkSource& source, uint64_t group_number, Trust& trust) {
-  const Field& leaf = *source.leaf;
-  const ColumnChunk chunk = source.file->footer().chunk(source.row_group, leaf.first_leaf);
-  const Zone zone = trust.chunk_zone(source, chunk, Mapping(leaf.type, {}));
-  // An encrypted column may keep all of this to itself.
-  const auto if_known = [&](auto value) {
-    return chunk.has_metadata ? std::optional(value) : std::nullopt;
-  };
-  return make_row(
-      source.file->entry().path, group_number, leaf.path(), source.rows(),
-      if_known(codec_name(chunk.codec)), if_known(encodings_of(chunk)),
-      if_known(chunk.compressed_bytes), if_known(chunk.uncompressed_bytes),
-      Trust::null_count(source, chunk), zone.lower, zone.has_bounds() ? zone.upper : Value(),
-      chunk.offset_index.present() || chunk.column_index.present(), chunk.bloom_filter.present());
 }
 
 RowSource list_chunks(Connection& connection, Arguments arguments) {
-  return [table = open_table(connection, arguments[0]), next_file = size_t{0},
-          next_group = size_t{0}, number = uint64_t{0}](std::vector<Row>& out) mutable {
-    if (table->files().empty()) return false;
-    const ParquetFile& file = *table->files()[next_file]->file;
-    if (next_group == file.footer().row_group_count()) {
-      next_group = 0;
-      return ++next_file < table->files().size();
-    }
-    Trust trust;
-    for (const Field* leaf : file.schema().leaves()) {
-      const ChunkSource source = {&file, next_group, leaf, &table->stats(), true};
-      out.push_back(located([&] { return file.place(*leaf, next_group); },
-                            [&] { return describe_chunk(source, number, trust); }));
-    }
-    ++next_group;
-    ++number;
-    return true;
-  };
+  TableOptions options = options_of(connection, arguments[0], arguments[1]);
+  std::shared_ptr<const Table> table = open_whole_table(options, connection.context());
+  return chunk_rows(std::move(table), std::move(options));
 }
 
 uint64_t split_size(const Value& argument) {
@@ -127,8 +96,10 @@ uint64_t split_size(const Value& argument) {
 }
 
 RowSource list_splits(Connection& connection, Arguments arguments) {
-  const uint64_t max_bytes = split_size(arguments[1].view());
-  const std::shared_ptr<const Table> table = open_table(connection, arguments[0]);
+  // The options come last, with or without a size before them.
+  const bool lacks_size = arguments[1].view().bytes.find('=') != std::string_view::npos && arguments[2].view().is_null();
+  const uint64_t max_bytes = split_size(lacks_size ? Value() : arguments[1].view());
+  const std::shared_ptr<const Table> table = open_table(connection, arguments[0], arguments[lacks_size ? 1 : 2]);
   std::vector<Row> splits;
   Range groups;
   uint64_t rows = 0;
@@ -143,6 +114,11 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
     const Footer& footer = file->file->footer();
     for (size_t group = 0; group < footer.row_group_count(); ++group) {
       if (groups.end % 64 == 0) connection.interrupt().check();
+      if (!table->settings().row_groups.contains(groups.end)) {
+        end_split();
+        groups.begin = ++groups.end;
+        continue;
+      }
       uint64_t group_bytes = 0;
       for (size_t leaf = 0; leaf < footer.chunk_count(group); ++leaf) {
         group_bytes += stored_bytes(*file->file, footer.chunk(group, leaf));
@@ -161,20 +137,20 @@ constexpr std::array<TableFunction, 4> functions = {{
     {"parquet_files",
      "file TEXT, rows INTEGER, row_groups INTEGER, columns INTEGER, bytes INTEGER, created_by "
      "TEXT, "
-     "metadata JSON TEXT, path HIDDEN",
-     7, 1, list_files},
+     "metadata JSON TEXT, path HIDDEN, options HIDDEN",
+     7, 2, list_files},
     {"parquet_schema",
      "name TEXT, sqlite_type TEXT, parquet_type TEXT, nullable BOOLEAN, exact BOOLEAN, "
-     "nulls INTEGER, lower_bound, upper_bound, bytes INTEGER, path HIDDEN",
-     9, 1, list_columns},
+     "nulls INTEGER, lower_bound, upper_bound, bytes INTEGER, path HIDDEN, options HIDDEN, full_type TEXT HIDDEN",
+     9, 2, list_columns},
     {"parquet_column_chunks",
      "file TEXT, row_group INTEGER, name TEXT, rows INTEGER, codec TEXT, encodings TEXT, "
      "bytes INTEGER, uncompressed_bytes INTEGER, nulls INTEGER, lower_bound, upper_bound, "
-     "has_page_index BOOLEAN, has_bloom_filter BOOLEAN, path HIDDEN",
-     13, 1, list_chunks},
+     "has_page_index BOOLEAN, has_bloom_filter BOOLEAN, path HIDDEN, options HIDDEN",
+     13, 2, list_chunks},
     {"parquet_splits",
-     "split INTEGER, row_groups TEXT, rows INTEGER, bytes INTEGER, path HIDDEN, max_bytes HIDDEN",
-     4, 2, list_splits},
+     "split INTEGER, row_groups TEXT, rows INTEGER, bytes INTEGER, path HIDDEN, max_bytes HIDDEN, options HIDDEN",
+     4, 3, list_splits},
 }};
 
 }  // namespace

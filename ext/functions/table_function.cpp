@@ -160,8 +160,13 @@ constexpr sqlite3_module function_module = [] {
     if (cursor.next >= cursor.rows.size()) return SQLITE_OK;
     const Row& row = cursor.rows[cursor.next];
     const auto index = static_cast<size_t>(column);
-    set_result(context,
-               (index < row.size() ? row[index] : cursor.arguments[index - row.size()]).view());
+    const size_t first_argument = cursor.registration().function->result_count;
+    const size_t count = cursor.arguments.size();
+    const OwnedValue& cell = index < first_argument ? row[index]
+                             : index < first_argument + count
+                                 ? cursor.arguments[index - first_argument]
+                                 : row[index - count];
+    set_result(context, cell.view());
     return SQLITE_OK;
   };
   module.xRowid = [](sqlite3_vtab_cursor* base, sqlite3_int64* out) {

@@ -18,8 +18,10 @@ using RowSource = std::function<bool(std::vector<Row>&)>;
 /// A table-valued function. Its first argument, if it takes any, is required.
 struct TableFunction {
   const char* name;
-  const char* columns;  ///< As in CREATE TABLE: the results, then each argument as HIDDEN.
-  size_t result_count;
+  /// As in CREATE TABLE: the results, each argument as HIDDEN, then any HIDDEN results. A `Row` has
+  /// both kinds of results.
+  const char* columns;
+  size_t result_count;  ///< Without the hidden ones.
   size_t argument_count;
 
   /// An argument that was left out is NULL.

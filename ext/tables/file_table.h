@@ -45,11 +45,15 @@ class FileTable : public sqlite3_vtab {
   /// The guard at the C boundary, which leaves any message with the table.
   template <class Work>
   int guard(const Work& work) noexcept {
-    return guarded(&zErrMsg, work);
+    const int code = guarded(&zErrMsg, work);
+    if (code != SQLITE_OK) doubt_files();
+    return code;
   }
 
   /// The files as they are now.
   virtual std::shared_ptr<StatementFiles> look() = 0;
+  /// Says that the last look may no longer hold: a scan has failed, or reads were restricted.
+  virtual void doubt_files() noexcept {}
 
   /// For xCreate, once it has succeeded, and for xRename and xDestroy.
   void finish_creating();

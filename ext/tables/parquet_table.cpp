@@ -4,6 +4,7 @@
 
 #include "ext/planning/parquet_planner.h"
 #include "ext/tables/declaration.h"
+#include "ext/tables/hints.h"
 #include "ext/tables/options.h"
 #include "reader/dataset/columns.h"
 
@@ -41,7 +42,8 @@ ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(argument
     declare_columns(db, columns, dataset_->options().paths[0]);
     record().choices.columns = columns;
   } catch (const Error& error) {
-    if (arguments.is_new || error.kind() == ErrorKind::interrupted) throw;
+    if (error.kind() == ErrorKind::interrupted) throw;
+    if (arguments.is_new) fail(error.kind(), error.what(), hint_about(arguments.arguments));
     declare_without_files(error.what());
   }
 }
@@ -91,6 +93,10 @@ void ParquetTable::refresh() {
   access_ = std::make_shared<SnapshotAccess>(table, budget_, connection().interrupt());
 }
 
+void ParquetTable::doubt_files() noexcept {
+  if (dataset_) dataset_->expire();
+}
+
 void ParquetTable::best_index(sqlite3_index_info& info) {
   if (declaration_ == Declaration::being_read) return;  // That statement is never run.
   if (declaration_ == Declaration::shared) adopt_shared_declaration();
@@ -104,6 +110,7 @@ void ParquetTable::best_index(sqlite3_index_info& info) {
   } catch (const Error& error) {
     // Estimates may read from a file that has since been replaced.
     if (error.kind() != ErrorKind::io) throw;
+    doubt_files();
     refresh();
     std::fill_n(info.aConstraintUsage, info.nConstraint,
                 sqlite3_index_info::sqlite3_index_constraint_usage{});

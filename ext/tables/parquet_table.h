@@ -31,6 +31,7 @@ class ParquetTable final : public FileTable {
   void best_index(sqlite3_index_info& info);
   /// The result is a `ParquetFiles`.
   std::shared_ptr<StatementFiles> look() override;
+  void doubt_files() noexcept override;
 
  private:
   enum class Declaration : uint8_t { ours, shared, being_read };
