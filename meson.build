@@ -66,6 +66,8 @@ pkgconfig.generate(
 if not get_option('tests').disabled()
   subdir('unit_tests')
   subdir('samples')
-  shared_module('floor', 'sql_tests/bench/floor.cpp', name_prefix: '', dependencies: sqlite_headers,
-                build_by_default: false)
+  foreach name : ['floor', 'distance']
+    shared_module(name, 'sql_tests/bench' / name + '.cpp', name_prefix: '',
+                  dependencies: sqlite_headers, build_by_default: false)
+  endforeach
 endif

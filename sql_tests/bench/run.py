@@ -8,9 +8,12 @@ from pathlib import Path
 import duckdb
 import report
 import shapes
+import vectors
 from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
+
+CASES = [*shapes.CASES, vectors.vectors]
 
 
 def describe_setup(old_version):
@@ -23,7 +26,7 @@ def describe_setup(old_version):
 def main():
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("only", nargs="?", default="", help="a regular expression for the names "
-                        f"of queries and cases ({', '.join(c.__name__ for c in shapes.CASES)})")
+                        f"of queries and cases ({', '.join(c.__name__ for c in CASES)})")
     parser.add_argument("--data", type=Path, default=ROOT / "build/bench-data",
                         help="where to keep the data, which takes 7 GB")
     parser.add_argument("--quick", action="store_true", help="run only each target's own peer")
@@ -35,7 +38,7 @@ def main():
 
     work = Workload(arguments.data.resolve())
     queries = [query for query in QUERIES if re.search(arguments.only, query)]
-    cases = [case for case in shapes.CASES if re.search(arguments.only, case.__name__)]
+    cases = [case for case in CASES if re.search(arguments.only, case.__name__)]
     results, rows = [], []
     with OtherProcess(arguments.old_python) as old_sqlite:
         setup = describe_setup(old_sqlite.version)
@@ -54,7 +57,7 @@ def main():
         report.draw_chart(results, ROOT / "docs/performance.svg")
         report.update_docs({"queries": "\n".join([setup, "", report.QUERY_HEADER,
                                                   *map(report.query_row, results)])})
-    if arguments.docs and cases == shapes.CASES:
+    if arguments.docs and cases == CASES:
         report.update_docs({"shapes": "\n".join([report.SHAPE_HEADER, *rows])})
 
 
