@@ -5,6 +5,7 @@
 It leaves out the cases that docs/fast-queries.md lists, where SQLite hides a collation or an
 affinity from any virtual table.
 """
+import datetime
 import itertools
 import random
 import sqlite3
@@ -29,6 +30,34 @@ PATTERNS = ["a%", "A%", "%b", "%B%", "a_", "_", "%", "key00%", "KEY001_", "5%", 
 # and '5' may both equal 5. There this mark becomes a unary plus, which makes it sort.
 UNSORTED = "/*+*/"
 COMPARISONS = ["=", "=", "=", "<", "<=", ">", ">=", "!=", "IS", "IS NOT"]
+# For each table: its path below the generated folder, or a fixture, and its options.
+WITH_OPTIONS = {
+    "retyped": (FIXTURES / "mixed_indexed.parquet", "fraction=0, rename='s:key', types='k TEXT, "
+                "i DECIMAL(38,0), r TEXT, n DECIMAL(20,3), w REAL, u TEXT, t BLOB, f REAL, "
+                "d TIMESTAMP, j TEXT, absent DATE'"),
+    "inner": ("lake/year=2024", "hive=all, fraction=6, refresh=1, types='year REAL, v TEXT'"),
+    "drift": ("drift", "rename='old:k', vectors=blob, incomplete=skip, fraction=3, types='k "
+              "INTEGER, paid BOOLEAN, at TIMESTAMP, price DECIMAL(9,2), day DATE, rate REAL'"),
+}
+
+
+def write_disagreeing_files(folder, rng):
+    """Files that store the same columns as different types, and one that has no footer yet."""
+    for number, kind in enumerate([int, float, str] * 2):
+        days = [19720 + number * 4 + n // 6 for n in range(24)]
+        dates = [datetime.date(1970, 1, 1) + datetime.timedelta(day) for day in days]
+        times = [f"{date}T{rng.randrange(24):02}:00:00.{rng.randrange(10**4):04}"
+                 f"{rng.choice(['', 'Z', '+14:00', '-1200'])}" for date in dates]
+        columns = {"old" if number < 2 else "k": [kind(number * 20 + n) for n in range(24)],
+                   "paid": [rng.choice([None, kind(0), kind(1)]) for _ in days],
+                   "price": [kind(rng.randrange(-4, 48) / 4) for _ in days],
+                   "at": times if kind is str else days,
+                   "day": list(map(str, dates)) if kind is str else [d * 86_400_000 for d in days]}
+        logical = {} if kind is str else {"at": writer.DATE, "day": {8: {1: True, 2: {1: {}}}}}
+        writer.write_table(folder / f"rate={number * 2.5}/part.parquet", columns, 8, 3, logical)
+    writer.write(folder / "vectors.parquet", [writer.leaf("e", writer.FLOAT, writer.REPEATED)], [
+        (3, [writer.chunk(writer.FLOAT, [1.0, 2.0, 0.5], [1, 1, 0, 1], [0, 1, 0, 0])])])
+    (folder / "unfinished.parquet").write_bytes(b"PAR1")
 
 
 def write_generated_files(folder):
@@ -46,6 +75,7 @@ def write_generated_files(folder):
         unit = {8: {1: True, 2: {1 if number % 3 else 2: {}}}}
         writer.write_table(folder / f"lake/year={year}/kind={kind}/part.parquet", columns, 8, 3,
                            {"ts": unit})
+    write_disagreeing_files(folder / "drift", rng)
     # Large enough for threads, and for sorts that exceed the smaller budgets.
     count = 20_000
     writer.write_table(folder / "big.parquet", {
@@ -74,6 +104,8 @@ class Databases:
         sources["some"] = sources["indexed"][:-1] + ", row_groups='1:2,3:', decimals=text)"
         sources["lake"] = f"parquet({literal(folder / 'lake')}, {settings})"
         sources["big"] = f"parquet({literal(folder / 'big.parquet')}, {settings})"
+        for name, (path, options) in WITH_OPTIONS.items():
+            sources[name] = f"parquet({literal(folder / path)}, {options}, {settings})"
         sources["pairs"] = f"hfile({literal(folder / 'keys.hfile')})"
         for name, source in sources.items():
             self.virtual.execute(f"CREATE VIRTUAL TABLE p_{name} USING {source}")
