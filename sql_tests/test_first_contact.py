@@ -31,10 +31,10 @@ class Mistakes(Case):
 
 class Inspection(Case):
     def test_options_are_the_last_argument(self):
-        self.assertEqual([("box.size", "INTEGER", 0), ("n", "TEXT", None), ("id", "REAL", 0.0)],
-                         self.rows("SELECT name, sqlite_type, lower_bound FROM parquet_schema(?, ?)",
-                                   PRUNING, "structs=columns, types='id REAL, n TEXT',"
-                                   "columns='box.size,n,id'"))
+        self.assertEqual(
+            [("box.size", "INTEGER", 0), ("n", "TEXT", None), ("id", "REAL", 0.0)],
+            self.rows("SELECT name, sqlite_type, lower_bound FROM parquet_schema(?, ?)", PRUNING,
+                      "structs=columns, types='id REAL, n TEXT', columns='box.size,n,id'"))
         self.assertEqual([(1, "at", 1704127200)], self.rows(
             "SELECT row_group, name, lower_bound FROM parquet_column_chunks(?, ?)", PRUNING,
             "timestamps=s, row_groups=1, columns=at"))

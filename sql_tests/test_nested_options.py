@@ -74,7 +74,8 @@ class Json(Case):
             return w.group(name, w.group("key_value", w.leaf("key", w.INT32), value,
                                          repetition=w.REPEATED), logical=w.MAP)
         inner_levels = [4] * 5, [0, 2, 1, 1, 2]
-        self.open(w.write(self.tmp / "f", [map_of("m", map_of("value", w.leaf("value", w.INT32)))], [
+        field = map_of("m", map_of("value", w.leaf("value", w.INT32)))
+        self.open(w.write(self.tmp / "f", [field], [
             (1, [w.chunk(w.INT32, [1, 2, 1], [2, 2, 2], [0, 1, 1]),
                  w.chunk(w.INT32, [7, 8, 7, 9, 9], *inner_levels),
                  w.chunk(w.INT32, [10, 20, 30, 40, 50], *inner_levels)])]))
