@@ -8,12 +8,13 @@ from pathlib import Path
 import duckdb
 import report
 import shapes
+import spellings
 import vectors
 from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
 
-CASES = [*shapes.CASES, vectors.vectors]
+CASES = [*shapes.CASES, vectors.vectors, spellings.spellings]
 
 
 def describe_setup(old_version):

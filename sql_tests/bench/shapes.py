@@ -50,7 +50,7 @@ def written_by_duckdb(work):
                against_duckdb(work, duckdb_file(work), QUERIES[query]))
 
 
-def nested(work):
+def nested_file(work):
     def write(out):
         ids = np.arange(2_000_000)
         pq.write_table(pa.table({
@@ -58,10 +58,13 @@ def nested(work):
                                                         np.arange(len(ids) * 3) % 1000),
             "box": pa.StructArray.from_arrays([ids, pa.array(ids % 50).cast("string")],
                                               ["x", "label"])}), out)
-    path = made(work.folder / "nested.parquet", write)
+    return made(work.folder / "nested.parquet", write)
+
+
+def nested(work):
     sql = "SELECT sum(length({0}(tags)) + length({0}(box))) FROM lineitem"
     yield "A list and a struct as JSON, 2 million rows", against_duckdb(
-        work, path, sql.format(""), sql.format("to_json"))
+        work, nested_file(work), sql.format(""), sql.format("to_json"))
 
 
 def wide(work):
@@ -94,7 +97,7 @@ def memory(work):
                         ("60 million rows in one group", tenfold(work, "one-group", 6 * 10**7))]:
         with OtherProcess() as process:
             seconds, _ = process.run_sqlite(QUERIES["scan_all_columns"], parquet(path))
-        yield (f"`scan_all_columns`, {label}, one run",
+        yield (f"`scan_all_columns`, {label}",
                f"adds {process.added_megabytes:.0f} MB; {seconds:.1f} s")
 
 
