@@ -185,4 +185,11 @@ std::optional<int64_t> Trust::null_count(const ChunkSource& source, const Column
   return is_doubtful ? std::nullopt : statistics.null_count;
 }
 
+bool Trust::has_exact_bounds(const ChunkSource& source, const ColumnChunk& chunk) {
+  // Writers shorten text and blobs, and did so before there was a way to say it. Not so numbers.
+  const bool is_exact_by_default = is_number(source.leaf->type.stored_kind());
+  return chunk.statistics.is_min_exact.value_or(is_exact_by_default) &&
+         chunk.statistics.is_max_exact.value_or(is_exact_by_default);
+}
+
 }  // namespace pq

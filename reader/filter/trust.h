@@ -26,6 +26,9 @@ class Trust {
   /// The chunk's count of NULLs, if it has one that can be believed.
   static std::optional<int64_t> null_count(const ChunkSource& source, const ColumnChunk& chunk);
 
+  /// Whether the bounds of the chunk's zone, if it has any, are values that the chunk holds.
+  static bool has_exact_bounds(const ChunkSource& source, const ColumnChunk& chunk);
+
  private:
   Zone zone(const ChunkSource& source, const ColumnChunk& chunk, const Mapping& mapping,
             const Statistics& statistics, uint64_t rows);

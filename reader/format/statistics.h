@@ -18,6 +18,8 @@ struct Statistics {
   std::optional<int64_t> null_count;
   std::optional<int64_t> nan_count;
   std::optional<int64_t> distinct_count;
+  std::optional<bool> is_min_exact;
+  std::optional<bool> is_max_exact;
 };
 
 inline void read_statistics(ThriftReader& in, ThriftReader::Field field, Statistics& out) {
@@ -40,6 +42,12 @@ inline void read_statistics(ThriftReader& in, ThriftReader::Field field, Statist
         break;
       case 6:
         in.read(f, out.min);
+        break;
+      case 7:
+        in.read(f, out.is_max_exact);
+        break;
+      case 8:
+        in.read(f, out.is_min_exact);
         break;
       case 9:
         in.read(f, out.nan_count);
