@@ -15,15 +15,17 @@ std::optional<RunningStatements> running_statements(sqlite3* db, size_t most_exa
   return running;
 }
 
-bool is_writing_in_transaction(sqlite3* db) {
-  if (sqlite3_get_autocommit(db) != 0 || sqlite3_txn_state(db, nullptr) != SQLITE_TXN_WRITE) {
-    return false;
-  }
+bool is_writing(sqlite3* db) {
+  if (sqlite3_txn_state(db, nullptr) != SQLITE_TXN_WRITE) return false;
   for (sqlite3_stmt* s = sqlite3_next_stmt(db, nullptr); s != nullptr;
        s = sqlite3_next_stmt(db, s)) {
     if (sqlite3_stmt_busy(s) != 0 && sqlite3_stmt_readonly(s) == 0) return true;
   }
   return false;
+}
+
+bool is_writing_in_transaction(sqlite3* db) {
+  return sqlite3_get_autocommit(db) == 0 && is_writing(db);
 }
 
 }  // namespace pq::ext

@@ -22,6 +22,7 @@ struct RunningStatements {
 /// Empty if the connection has more than `most_examined` statements, running or not.
 std::optional<RunningStatements> running_statements(sqlite3* db, size_t most_examined = SIZE_MAX);
 
+bool is_writing(sqlite3* db);
 /// Whether a statement is writing inside a transaction, where SQLite may be unable to undo it.
 bool is_writing_in_transaction(sqlite3* db);
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ext/host/sqlite.h"
@@ -54,11 +55,16 @@ class TableRegistry {
   /// In the order in which they were first opened.
   const std::vector<std::shared_ptr<TableRecord>>& records() const { return records_; }
 
+  /// Tells which of our tables a name means to SQLite: the one that planning a query of it reaches.
+  void note_planned(sqlite3_vtab* table) { last_planned_ = table; }
+  sqlite3_vtab* take_last_planned() { return std::exchange(last_planned_, nullptr); }
+
  private:
   std::shared_ptr<TableRecord> add(TableRecord record);
 
   sqlite3* db_;
   std::vector<std::shared_ptr<TableRecord>> records_;
+  sqlite3_vtab* last_planned_ = nullptr;
 };
 
 }  // namespace pq::ext

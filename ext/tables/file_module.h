@@ -50,7 +50,10 @@ constexpr sqlite3_module make_file_module() {
   };
   module.xShadowName = [](const char* suffix) { return suffix == shadow_suffix ? 1 : 0; };
   module.xBestIndex = [](sqlite3_vtab* table, sqlite3_index_info* info) {
-    return guarded(&table->zErrMsg, [&] { static_cast<Table*>(table)->best_index(*info); });
+    return guarded(&table->zErrMsg, [&] {
+      static_cast<Table*>(table)->best_index(*info);
+      static_cast<Table*>(table)->connection().tables().note_planned(table);
+    });
   };
   module.xOpen = [](sqlite3_vtab* table, sqlite3_vtab_cursor** out) {
     return guarded(&table->zErrMsg, [&] { *out = new Cursor(*static_cast<Table*>(table)); });
