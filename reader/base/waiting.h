@@ -11,6 +11,12 @@ namespace pq {
 /// How often a wait looks whether it should end.
 inline constexpr auto wait_check_period = std::chrono::milliseconds(10);
 
+/// Whether an error comes from the server, the disk or the user rather than from a file's bytes.
+/// Work that could do without those bytes must still pass it on, or the next read would wait again.
+inline bool is_from_outside(const Error& error) {
+  return error.kind() == ErrorKind::io || error.kind() == ErrorKind::interrupted;
+}
+
 /// While one exists, `interrupt` ends the waits of the thread that made it. Scopes nest.
 class WaitScope {
  public:

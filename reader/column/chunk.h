@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "reader/base/waiting.h"
 #include "reader/column/dictionary.h"
 #include "reader/column/page_directory.h"
 #include "reader/types/mapping.h"
@@ -56,11 +57,11 @@ class Chunk {
   ChunkSource source_;
   ColumnChunk metadata_;
 
-  mutable std::mutex directory_mutex_;
+  mutable InterruptibleMutex directory_mutex_;
   mutable std::optional<PageDirectory> directory_;
   mutable std::vector<std::weak_ptr<const Page>> loaded_;
 
-  mutable std::mutex dictionary_mutex_;
+  mutable InterruptibleMutex dictionary_mutex_;
   mutable std::shared_ptr<const Vector> dictionary_;
   std::atomic<uint64_t> expected_end_ = UINT64_MAX;
   mutable std::optional<std::shared_ptr<const Vector>> dictionary_start_;

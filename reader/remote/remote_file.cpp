@@ -12,8 +12,7 @@ namespace {
 constexpr uint64_t max_gap_bytes = 128 * kib;
 // Longer ranges come sooner over several connections.
 constexpr uint64_t max_request_bytes = 2 * mib;
-constexpr uint64_t first_block_bytes = 64 * kib;
-constexpr size_t max_block_doublings = 8;
+constexpr uint64_t usual_footer_bytes = 64 * kib;
 // A footer seldom takes more of its file than this.
 constexpr uint64_t footer_share_divisor = 512;
 constexpr uint64_t least_footer_bytes = 8 * kib;
@@ -48,7 +47,7 @@ RemoteFile::~RemoteFile() {
 }
 
 void RemoteFile::will_read(const Ranges& bytes) const {
-  const uint64_t max_gap = std::min(max_gap_bytes, read_ahead_bytes() / 64);
+  const uint64_t max_gap = std::min(max_gap_bytes, downloads().read_ahead_bytes() / 64);
   std::vector<Range> joined;
   for (const Range& range : bytes.intersect(Range{0, size_})) {
     if (!joined.empty() && range.begin - joined.back().end <= max_gap) {
@@ -71,8 +70,8 @@ void RemoteFile::will_read(const Ranges& bytes) const {
 
 Range RemoteFile::likely_footer() const {
   // Those of many files may be on their way at once.
-  const uint64_t most = std::max(read_ahead_bytes() / 64, least_footer_bytes);
-  const uint64_t bytes = std::min(std::max(size_ / footer_share_divisor, first_block_bytes), most);
+  const uint64_t most = std::max(downloads().read_ahead_bytes() / 64, least_footer_bytes);
+  const uint64_t bytes = std::min(std::max(size_ / footer_share_divisor, usual_footer_bytes), most);
   return {size_ - std::min(size_, bytes), size_};
 }
 
@@ -82,7 +81,7 @@ std::shared_ptr<Segment> RemoteFile::ask_for_missing(const Ranges& bytes, const 
     const std::shared_ptr<Segment> segment = weak.lock();
     return !segment || segment->state == Segment::State::checked;
   });
-  const uint64_t request_bytes = std::min(max_request_bytes, read_ahead_bytes() / 2);
+  const uint64_t request_bytes = std::min(max_request_bytes, downloads().read_ahead_bytes() / 2);
   std::shared_ptr<Segment> found;
   for (const Range& range : downloads().ranges().missing(name_, bytes)) {
     const uint64_t pieces = (range.size() - 1) / request_bytes + 1;
@@ -104,15 +103,10 @@ std::shared_ptr<Segment> RemoteFile::ask(Range bytes, HttpRequest request) const
   return segment;
 }
 
-// Reads that were not announced fetch ever larger blocks, so that however many there are, and in
-// whatever order, few of them wait.
 Range RemoteFile::block_around(Range wanted, const Lock& /*lock*/) const {
   if (wanted.end == size_ && likely_footer().contains(wanted.begin)) return likely_footer();
-  const uint64_t most = read_ahead_bytes() / 2;
-  const uint64_t block =
-      std::min(first_block_bytes << std::min(misses_++ / 2, max_block_doublings), most);
-  const uint64_t end = std::min(wanted.end, wanted.begin + most);
-  return {wanted.begin / block * block, std::min(size_, ((end - 1) / block + 1) * block)};
+  const Range block = unannounced_.widen(wanted, downloads().read_ahead_bytes());
+  return {block.begin, std::min(block.end, size_)};
 }
 
 std::shared_ptr<Segment> RemoteFile::segment_for(Range wanted) const {
@@ -163,7 +157,6 @@ std::shared_ptr<Segment> RemoteFile::receive(const std::shared_ptr<Segment>& seg
   }
   forget(segment);
   if (!arrived) {
-    const Lock lock(mutex_);
     ignores_ranges_ = true;
     return nullptr;
   }

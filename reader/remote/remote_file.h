@@ -8,6 +8,7 @@
 #include "reader/remote/downloads.h"
 #include "reader/remote/object_version.h"
 #include "reader/remote/requester.h"
+#include "reader/remote/unannounced_reads.h"
 
 namespace pq {
 
@@ -20,7 +21,9 @@ class RemoteFile final : public File {
   ~RemoteFile() override;
 
   uint64_t size() const override { return size_; }
-  uint64_t read_ahead_bytes() const override { return downloads().read_ahead_bytes(); }
+  uint64_t read_ahead_bytes() const override {
+    return ignores_ranges_ ? 0 : downloads().read_ahead_bytes();
+  }
   void will_read(const Ranges& bytes) const override;
   /// Every reply has been checked already.
   void verify_unchanged() const override {}
@@ -53,11 +56,12 @@ class RemoteFile final : public File {
   const Requester requester_;
   const std::shared_ptr<PerProcess<Downloads>> downloads_;
 
+  mutable std::atomic<bool> ignores_ranges_ = false;
+
   mutable std::mutex mutex_;  // Never held during a wait.
   mutable std::vector<std::weak_ptr<Segment>> unchecked_;
-  mutable bool ignores_ranges_ = false;
   mutable std::shared_ptr<Segment> whole_;  // Held here, since it may not fit the cache.
-  mutable size_t misses_ = 0;
+  mutable UnannouncedReads unannounced_;
 };
 
 }  // namespace pq

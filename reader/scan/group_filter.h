@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "reader/base/waiting.h"
 #include "reader/column/flat_reader.h"
 #include "reader/filter/matcher.h"
 #include "reader/scan/group_columns.h"
@@ -41,7 +42,7 @@ class GroupFilter {
   GroupColumns& columns_;
   size_t column_;
   const Matcher& matcher_;
-  std::mutex mutex_;
+  InterruptibleMutex mutex_;
   std::optional<Buffer<uint8_t>> dictionary_mask_;
 };
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "reader/base/waiting.h"
 #include "reader/scan/group_filter.h"
 #include "reader/scan/scan_plan.h"
 
@@ -47,7 +48,7 @@ class GroupScan {
   std::shared_ptr<ScanPlan> plan_;
   GroupColumns columns_;
 
-  std::mutex mutex_;
+  InterruptibleMutex mutex_;
   std::shared_ptr<const File> pinned_file_;
   std::optional<Ranges> rows_;
   std::list<GroupFilter> filters_;

@@ -1,5 +1,7 @@
 #include "reader/scan/lazy_table.h"
 
+#include "reader/io/hint_window.h"
+
 namespace pq {
 
 LazyTable::LazyTable(std::shared_ptr<const Snapshot> snapshot, ScanSettings settings)
@@ -37,8 +39,12 @@ const std::shared_ptr<const Table>& LazyTable::holding(const Ranges& files,
   }
   if (missing.empty()) return table_;
   const ScanSettings& settings = table_->settings();
+  HintWindow hints(missing.size(), [&](size_t index) { return missing[index]->will_open(); });
   parallel_for(missing.size(), threads_for_footers(settings.threads, missing.size()), interrupt,
-               [&](size_t index) { missing[index]->opened(); });
+               [&](size_t index) {
+                 const Hint hint = hints.reach(index);
+                 missing[index]->opened();
+               });
   table_ = std::make_shared<Table>(snapshot_, settings);
   return table_;
 }

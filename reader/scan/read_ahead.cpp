@@ -9,6 +9,7 @@
 
 #include "reader/base/limits.h"
 #include "reader/base/parallel.h"
+#include "reader/base/waiting.h"
 #include "reader/io/system.h"
 
 namespace pq {
@@ -64,6 +65,7 @@ class ReadAhead::State {
   }
 
   bool next(Batch& batch) {
+    const WaitScope scope(interrupt_);
     std::unique_lock lock(mutex_);
     while (true) {
       while (!slots_.empty() && is_spent(slots_.front())) slots_.pop_front();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reader/base/parallel.h"
+#include "reader/scan/prefetch/scan_prefetch.h"
 
 namespace pq {
 namespace {
@@ -41,6 +42,7 @@ size_t SliceTask::examine_window() {
   if (!is_free) offsets_.resize(window_rows);
   select_window(is_free ? slice_.size() : window_rows);
   if (filters.empty()) return 0;
+  if (prefetch_) prefetch_->will_examine(group().rows.begin + matched_.base);
   const size_t examined = matched_.count;
   for (size_t i = 1; i < filters.size(); ++i) {
     if (filters[i]->rank() < filters[i - 1]->rank()) std::swap(filters[i], filters[i - 1]);
@@ -83,8 +85,8 @@ void SliceTask::append_columns(const Selection& rows, size_t column_count, Batch
         if (!state.reader) state.reader = columns.open(column, plan.form_of(column));
         state.reader->read(rows, batch.column(column));
       });
-    } catch (const Error&) {
-      if (plan.is_required(i)) throw;
+    } catch (const Error& error) {
+      if (plan.is_required(i) || is_from_outside(error)) throw;
       state.failed = true;
       batch.column(column).reset();
     }
@@ -116,6 +118,7 @@ uint64_t SliceTask::opening_bytes(size_t column_count) const {
 bool SliceTask::step(Batch& batch) {
   ScanPlan& plan = scan_->plan();
   if (!readers_) {
+    if (prefetch_) prefetch_->will_examine(group().rows.begin + slice_.begin);
     rows_ = scan_->rows().intersect(slice_);
     if (rows_.empty()) return false;
     readers_ = scan_->take_readers(rows_[0].begin);
@@ -135,6 +138,7 @@ bool SliceTask::step(Batch& batch) {
     }
     Selection rows = matched_;
     rows.count = std::min(rows.count, target - batch.rows);
+    if (prefetch_) prefetch_->will_deliver(group().rows.begin + rows.row(0));
     append_columns(rows, column_count, batch);
     append_positions(rows, batch);
     matched_ = matched_.without_first(rows.count);

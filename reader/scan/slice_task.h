@@ -7,12 +7,15 @@
 
 namespace pq {
 
+class ScanPrefetch;
+
 /// Scans a stretch of one row group: filters narrow a window of rows, and the other columns then
 /// decode only what is left.
 class SliceTask final : public Task {
  public:
-  /// `slice` counts rows within the group.
-  SliceTask(std::shared_ptr<GroupScan> scan, Range slice) : scan_(std::move(scan)), slice_(slice) {}
+  /// `slice` counts rows within the group. `prefetch` is null until a scan meets a remote file.
+  SliceTask(std::shared_ptr<GroupScan> scan, Range slice, std::shared_ptr<ScanPrefetch> prefetch)
+      : scan_(std::move(scan)), slice_(slice), prefetch_(std::move(prefetch)) {}
 
   const RowGroup& group() const { return scan_->columns().group(); }
 
@@ -29,6 +32,7 @@ class SliceTask final : public Task {
 
   std::shared_ptr<GroupScan> scan_;
   Range slice_;
+  std::shared_ptr<ScanPrefetch> prefetch_;
   std::unique_ptr<GroupReaders> readers_;
 
   Ranges rows_;

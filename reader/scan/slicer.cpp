@@ -1,5 +1,7 @@
 #include "reader/scan/slicer.h"
 
+#include "reader/scan/prefetch/scan_prefetch.h"
+
 namespace pq {
 namespace {
 
@@ -23,13 +25,14 @@ std::unique_ptr<SliceTask> Slicer::next() {
   const RowGroup& group = table.groups()[index];
   if (!group_ || &group_->columns().group() != &group) {
     group_ = std::make_shared<GroupScan>(plan_, index);
+    if (!prefetch_) prefetch_ = ScanPrefetch::unless_local(plan_, group);
   }
   const uint64_t left = group.rows.end - start;
   // The second term bounds the tasks of a group that turns out to be pruned.
   const uint64_t size = std::max(slice_rows, group.rows.size() / 4096);
   next_position_ = start + (left < size * 3 / 2 ? left : size);
   auto task = std::make_unique<SliceTask>(
-      group_, Range{start - group.rows.begin, next_position_ - group.rows.begin});
+      group_, Range{start - group.rows.begin, next_position_ - group.rows.begin}, prefetch_);
   if (next_position_ == group.rows.end) group_.reset();
   // Keeps a lone file open between its row groups, so that replacing it does the scan no harm.
   if (!pinned_file_ && table.files().size() == 1) pinned_file_ = table.file_of(group).pin();

@@ -19,6 +19,7 @@ class Slicer {
   std::shared_ptr<ScanPlan> plan_;
   std::shared_ptr<GroupScan> group_;
   std::shared_ptr<const File> pinned_file_;
+  std::shared_ptr<ScanPrefetch> prefetch_;
   size_t next_range_ = 0;
   uint64_t next_position_ = 0;
 };

@@ -9,6 +9,7 @@
 
 #include "reader/base/parallel.h"
 #include "reader/base/ranges.h"
+#include "reader/base/waiting.h"
 #include "reader/column/parquet_file.h"
 #include "reader/filter/zone_map.h"
 #include "reader/types/mapping.h"
@@ -77,6 +78,8 @@ class SnapshotFile {
   virtual Zone zone(size_t column, ZoneText& text) const = 0;
 
   bool is_open() const { return is_open_; }
+  /// Announces `opened`, so that the waits for several remote files can overlap.
+  virtual Hint will_open() const { return nullptr; }
   /// Opens the file at the first call that succeeds.
   const TableFile& opened() const;
 
@@ -88,7 +91,7 @@ class SnapshotFile {
   /// Reads the footer, finds the table's columns in it, and works out the deleted rows.
   virtual TableFile open() const = 0;
 
-  mutable std::mutex mutex_;
+  mutable InterruptibleMutex mutex_;
   mutable TableFile opened_;
   mutable std::atomic<bool> is_open_ = false;
 };
@@ -123,7 +126,7 @@ class Snapshot {
   SnapshotFiles files_;
   size_t skipped_files_;
   std::vector<uint64_t> first_rowids_;
-  mutable std::mutex mutex_;
+  mutable InterruptibleMutex mutex_;
   mutable std::vector<uint64_t> row_groups_before_ = {0};
 };
 

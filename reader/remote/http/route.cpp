@@ -41,7 +41,7 @@ void Route::redirect_to(Url target) {
     fail(ErrorKind::io, "a redirect from https to http is not allowed");
   }
   if (!confinement_.allows(target)) {
-    fail(ErrorKind::usage, "a redirect to ", quote(without_secrets(target.text())),
+    fail(ErrorKind::io, "a redirect to ", quote(without_secrets(target.text())),
          " is not allowed: it is outside the URLs that parquet_restrict() allows");
   }
   has_left_origin_ = has_left_origin_ || !target.has_origin_of(url_);

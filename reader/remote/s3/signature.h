@@ -10,9 +10,9 @@
 namespace pq {
 
 struct S3Key {
-  std::string id;  ///< Empty for unsigned requests.
-  std::string secret;
-  std::string session_token;
+  std::string id = {};  ///< Empty for unsigned requests.
+  std::string secret = {};
+  std::string session_token = {};
 };
 
 /// The headers that sign a request without a body, by AWS Signature Version 4. The path and query

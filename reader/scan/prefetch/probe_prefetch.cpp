@@ -1,0 +1,108 @@
+#include "reader/scan/prefetch/probe_prefetch.h"
+
+#include <algorithm>
+
+#include "reader/base/limits.h"
+#include "reader/io/url.h"
+
+namespace pq {
+namespace {
+
+constexpr size_t groups_before_guessing = 2;
+constexpr uint64_t first_guess_bytes = 8 * mib;
+constexpr size_t max_doublings = 16;
+// A request of its own costs as much as this many bytes more in another.
+constexpr uint64_t least_group_bytes = 32 * kib;
+
+}  // namespace
+
+ProbePrefetch::ProbePrefetch(const Table& table)
+    : table_(table),
+      has_remote_files_(std::any_of(
+          table.files().begin(), table.files().end(),
+          [](const TableFile* f) { return f != nullptr && is_url(f->file->entry().location); })) {}
+
+void ProbePrefetch::expect(const Filters& filters, const std::vector<size_t>& columns) {
+  if (!has_remote_files_) return;
+  for (const ColumnFilter& filter : filters) add_column(filter.column);
+  for (const size_t column : columns) add_column(column);
+}
+
+void ProbePrefetch::add_column(size_t column) {
+  if (columns_.insert(column).second) whole_groups_.clear();
+}
+
+void ProbePrefetch::will_read(size_t group, size_t column, std::optional<uint64_t> row) {
+  if (!has_remote_files_) return;
+  const uint64_t room = pin(table_.groups()[group]);
+  if (room == 0) return;
+  add_column(column);
+  // More than fills the cache would only push out what was guessed before.
+  const uint64_t allowance = 2 * room - std::min(2 * room, guessed_bytes_);
+  if (whole_groups_.contains(group) && allowance != 0) return;
+  if (std::exchange(last_group_, group) != group) ++groups_met_;
+  unless_damaged([&] {
+    if (groups_met_ > groups_before_guessing) {
+      const size_t doublings = std::min(groups_met_ - groups_before_guessing - 1, max_doublings);
+      ask_for_groups(group, std::min({first_guess_bytes << doublings, room, allowance}));
+    }
+    if (!whole_groups_.contains(group) || allowance == 0) ask_for_row(table_.groups()[group], row);
+  });
+}
+
+void ProbePrefetch::reset() {
+  columns_.clear();
+  pins_.clear();
+  whole_groups_.clear();
+  last_group_.reset();
+  groups_met_ = 0;
+  guessed_bytes_ = 0;
+}
+
+uint64_t ProbePrefetch::pin(const RowGroup& group) {
+  const auto [place, is_new] = pins_.try_emplace(group.file);
+  if (is_new) place->second = pin_if_remote(table_, group);
+  return place->second ? place->second->read_ahead_bytes() : 0;
+}
+
+void ProbePrefetch::plan_indexes(const RowGroup& group, ReadPlan& reads) const {
+  for (const size_t column : columns_) {
+    reads.add_offset_index(group, column);
+    reads.add_column_index(group, column);
+  }
+}
+
+void ProbePrefetch::ask_for_row(const RowGroup& group, std::optional<uint64_t> row) const {
+  ReadPlan indexes(table_);
+  plan_indexes(group, indexes);
+  indexes.announce();
+  if (!row) return;
+  ReadPlan pages(table_);
+  for (const size_t column : columns_) pages.add_pages(group, column, Ranges({*row, *row + 1}));
+  pages.announce();
+}
+
+void ProbePrefetch::ask_for_groups(size_t first, uint64_t most_bytes) {
+  const size_t count = table_.groups().size();
+  ReadPlan reads(table_);
+  uint64_t bytes = 0;
+  for (size_t step = 0; step < count; ++step) {
+    const size_t index = (first + step) % count;
+    const RowGroup& group = table_.groups()[index];
+    if (whole_groups_.contains(index)) continue;
+    ReadPlan whole(table_);
+    plan_indexes(group, whole);
+    for (const size_t column : columns_)
+      whole.add_pages(group, column, Ranges({0, group.rows.size()}));
+    const uint64_t cost = std::max(whole.bytes(), least_group_bytes);
+    if (bytes + cost > most_bytes) break;
+    bytes += cost;
+    pin(group);
+    reads.add(whole);
+    whole_groups_.insert(index);
+  }
+  guessed_bytes_ += bytes;
+  reads.announce();
+}
+
+}  // namespace pq
