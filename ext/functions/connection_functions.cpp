@@ -11,10 +11,11 @@ RowSource list_scan_stats(Connection& connection, std::span<const OwnedValue> /*
   for (const auto& table : connection.tables().records()) {
     if (!table->is_open()) continue;
     const ScanStats& stats = *table->stats;
-    rows.push_back(make_row(
-        table->key.name, stats.scans.value(), stats.files.value(), stats.files_pruned.value(),
-        stats.row_groups.value(), stats.row_groups_pruned.value(), stats.pages_read.value(),
-        stats.bytes_read.value(), table->rows_returned, stats.files_skipped.value()));
+    rows.push_back(make_row(table->key.name, stats.scans.value(), stats.files.value(),
+                            stats.files_pruned.value(), stats.row_groups.value(),
+                            stats.row_groups_pruned.value(), stats.pages_read.value(),
+                            stats.bytes_read.value(), table->rows_returned,
+                            stats.files_skipped.value(), stats.requests.value()));
   }
   return source_of(std::move(rows));
 }
@@ -47,6 +48,22 @@ OwnedValue trust(Connection& connection, std::span<sqlite3_value*> /*arguments*/
   return {};
 }
 
+OwnedValue add_secret(Connection& connection, std::span<sqlite3_value*> arguments) {
+  connection.permissions().check_called_directly("parquet_secret");
+  // A stranger's endpoint would be sent the host's signatures and tokens.
+  connection.permissions().check_unrestricted("parquet_secret");
+  std::vector<std::string> texts;
+  for (sqlite3_value* argument : arguments) {
+    const Value value = view_of(argument);
+    if (value.kind == Kind::text) texts.emplace_back(value.bytes);
+  }
+  if (texts.size() != arguments.size() || texts.size() < 2 || !is_url(texts[0])) {
+    fail(ErrorKind::usage, "parquet_secret takes a URL prefix, then one or more 'name=value'");
+  }
+  connection.context()->secrets().add(Secret::parse(texts[0], std::span(texts).subspan(1)));
+  return {};
+}
+
 OwnedValue version(Connection& /*connection*/, std::span<sqlite3_value*> /*arguments*/) {
   return OwnedValue(Value::text(SQLITE_PARQUET_VERSION));
 }
@@ -58,7 +75,7 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
       "parquet_scan_stats",
       "name TEXT, scans INTEGER, files INTEGER, files_pruned INTEGER, row_groups INTEGER, "
       "row_groups_pruned INTEGER, pages_read INTEGER, bytes_read INTEGER, rows_returned INTEGER, "
-      "files_skipped INTEGER HIDDEN",
+      "files_skipped INTEGER HIDDEN, requests INTEGER HIDDEN",
       9, 0, list_scan_stats};
   register_table_function(connection, scan_stats);
 
@@ -68,6 +85,8 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
                                              SQLITE_DIRECTONLY);
   register_scalar_function<restrict_reads>(connection, "parquet_restrict", any_arguments,
                                            SQLITE_DIRECTONLY);
+  register_scalar_function<add_secret>(connection, "parquet_secret", any_arguments,
+                                       SQLITE_DIRECTONLY);
   register_scalar_function<trust>(connection, "parquet_trust", 0, SQLITE_DIRECTONLY);
 }
 

@@ -27,7 +27,13 @@ Connection::Connection(sqlite3* db)
       context_(
           std::make_shared<Context>(Interrupt([this] { return interrupt_watch_.is_pending(); }))),
       tables_(db),
-      permissions_(db, context_->confinement()) {}
+      permissions_(db, context_->confinement()) {
+  // This is the context of the inspection functions, which a stranger's view may call.
+  context_->guard_urls([this] {
+    if (permissions_.is_trusted()) return;
+    fail(ErrorKind::usage, "inspecting a URL is not allowed until SELECT parquet_trust()");
+  });
+}
 
 std::string Connection::folder_of(const char* schema) const {
   const char* file = sqlite3_db_filename(db_, schema);

@@ -19,6 +19,9 @@ class Permissions {
   /// call it for each row.
   void check_may_write() const;
 
+  /// Throws where the SQL may be a stranger's. `action` is the message's subject.
+  void check_unrestricted(std::string_view action) const;
+
   /// For `parquet_trust()`. Throws where the SQL may be a stranger's.
   void trust();
   bool is_trusted() const { return is_trusted_; }
@@ -31,8 +34,6 @@ class Permissions {
   void check_called_directly(std::string_view function) const;
 
  private:
-  void check_unrestricted(std::string_view action) const;
-
   sqlite3* db_;
   const Confinement& confinement_;
   bool is_trusted_ = false;

@@ -4,6 +4,7 @@
 
 #include "reader/base/error.h"
 #include "reader/base/text.h"
+#include "reader/io/url.h"
 
 namespace pq::ext {
 namespace {
@@ -13,8 +14,8 @@ std::string unquote(std::string_view text) {
   std::string_view rest = text;
   std::string value = take_quoted(rest);
   if (!rest.empty()) {
-    fail(ErrorKind::usage, "unexpected ", quote(rest), " after ", quote(value),
-         "; separate arguments with commas");
+    fail(ErrorKind::usage, "unexpected ", is_url(value) ? "text" : quote(rest), " after ",
+         quote(without_secrets(value)), "; separate arguments with commas");
   }
   return value;
 }

@@ -1,6 +1,7 @@
 #include "ext/tables/declaration.h"
 
 #include <algorithm>
+#include "reader/io/url.h"
 
 namespace pq::ext {
 
@@ -15,7 +16,7 @@ void declare_table(sqlite3* db, const std::string& sql) {
 void declare_columns(sqlite3* db, std::span<const TableColumn> columns, const std::string& path) {
   const auto limit = static_cast<size_t>(sqlite3_limit(db, SQLITE_LIMIT_COLUMN, -1));
   if (columns.size() > limit && !columns[limit].is_hidden()) {
-    fail(ErrorKind::limit, quote(path), ": ", columns.size() - 2,
+    fail(ErrorKind::limit, quote(without_secrets(path)), ": ", columns.size() - 2,
          " columns exceed SQLite's limit of ", limit, "; choose some with columns='a,b'");
   }
   // `SELECT *` needs a column, which a file may lack.

@@ -49,6 +49,14 @@ PathBases FileTable::bases(size_t path_count) const {
   return {path_count, usual_bases(connection_->folder_of(record_->key.schema.c_str()))};
 }
 
+std::shared_ptr<const Context> FileTable::guarded_context() const {
+  auto context = std::make_shared<Context>(*connection_->context());
+  context->guard_urls([&permissions = connection_->permissions(), record = record_] {
+    permissions.check_trusts(*record, "reading a URL");
+  });
+  return context;
+}
+
 void FileTable::finish_creating() {
   store_choices(connection_->db(), record_->key, record_->choices);
   record_->is_dropped = false;

@@ -63,6 +63,8 @@ class FileTable : public sqlite3_vtab {
  protected:
   /// Where the table's paths start from: where they did before, or else the usual places.
   PathBases bases(size_t path_count) const;
+  /// The connection's context, in which URLs can be reached while this table is trusted.
+  std::shared_ptr<const Context> guarded_context() const;
 
  private:
   friend class FileCursor;

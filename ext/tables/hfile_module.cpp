@@ -17,7 +17,9 @@ constexpr size_t block_cache_bytes = 128 * mib;
 class HFileTable final : public FileTable {
  public:
   explicit HFileTable(const TableArguments& arguments)
-      : FileTable(arguments), path_(parse_single_path(arguments.arguments), bases(1)[0]) {
+      : FileTable(arguments),
+        path_(parse_single_path(arguments.arguments), bases(1)[0]),
+        context_(guarded_context()->for_table({&path_.path(), 1}, std::nullopt, record().stats)) {
     try {
       refresh();
       file_->release_file();
@@ -64,13 +66,14 @@ class HFileTable final : public FileTable {
 
  private:
   void refresh() {
-    FileEntry entry = path_.resolve_file(*connection().context());
+    FileEntry entry = path_.resolve_file(*context_);
     if (file_ && file_->entry() == entry) return;
     record().choices.bases = {path_.bases()};
     file_ = std::make_shared<hfile::HFile>(std::move(entry), block_cache_bytes, *record().stats);
   }
 
   PathResolver path_;
+  std::shared_ptr<const Context> context_;
   std::shared_ptr<hfile::HFile> file_;
 };
 

@@ -36,7 +36,7 @@ ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(argument
     TableOptions options = parse_table_options(arguments.arguments);
     options.bases = bases(options.paths.size());
     budget_ = connection().context()->budget(options.memory);
-    dataset_.emplace(std::move(options), connection().context(), record().stats);
+    dataset_.emplace(std::move(options), guarded_context(), record().stats);
     refresh();
     const std::vector<TableColumn>& columns = access_->table().snapshot().columns();
     declare_columns(db, columns, dataset_->options().paths[0]);

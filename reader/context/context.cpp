@@ -38,9 +38,13 @@ std::shared_ptr<const FileSystem> Context::file_system(const std::string& locati
     if (reaches_local_files_) return local_files_;
     fail(ErrorKind::usage, quote(location), ": a remote table is not allowed to name a local file");
   }
-  if (reaches_urls_) return remote_files_.of(location);
-  fail(ErrorKind::usage, quote(without_secrets(location)),
-       ": a local table is not allowed to name a URL");
+  located([&] { return quote(without_secrets(location)); },
+          [&] {
+            if (!reaches_urls_)
+              fail(ErrorKind::usage, "a local table is not allowed to name a URL");
+            if (url_guard_) url_guard_();
+          });
+  return remote_files_.of(location);
 }
 
 FileEntry Context::find_file(const std::string& shown_path, const std::string& location) const {

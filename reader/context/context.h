@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -28,6 +29,9 @@ class Context {
                                            std::optional<size_t> memory,
                                            const std::shared_ptr<ScanStats>& stats) const;
 
+  /// From now on calls `guard` before it gives out a URL's file system. The guard throws to refuse.
+  void guard_urls(std::function<void()> guard) { url_guard_ = std::move(guard); }
+
   /// The file system that holds `location`. Check the confinement before reading from it.
   std::shared_ptr<const FileSystem> file_system(const std::string& location) const;
   /// The file at `location`, as it is now. Throws an error that names `shown_path` unless the
@@ -54,6 +58,7 @@ class Context {
   std::shared_ptr<Confinement> confinement_;
   Interrupt interrupt_;
   RemoteFileSystems remote_files_;
+  std::function<void()> url_guard_;
   bool reaches_local_files_ = true;
   bool reaches_urls_ = true;
   std::shared_ptr<MemoryBudget> shared_budget_;
