@@ -8,7 +8,10 @@ import urllib.parse
 import urllib.request
 
 from support import FIXTURES, SAMPLES, Case
+from support.fault_server import FaultServer
 from support.hosts import needs, stage_package
+from support.remote import small_file
+from support.servers import isolated_environment
 
 DATA = SAMPLES / "data"
 
@@ -90,6 +93,38 @@ class PythonPackage(Case):
             self.assertIn("outside the folders", get(
                 "/parquet.json", sql=f"select * from parquet_files('{path}')")["error"])
         self.assertFalse(get("/parquet.json", sql="select parquet_restrict('/dev')")["ok"])
+
+    def serve_files(self, *paths):
+        server = FaultServer()
+        self.addCleanup(server.close)
+        server.files = dict.fromkeys(paths, small_file(1, 2))
+        self.environment = {**isolated_environment(self.tmp), "AWS_ENDPOINT_URL": server.url,
+                            "PYTHONPATH": self.environment["PYTHONPATH"]}
+        return server
+
+    def test_the_command_names_a_table_after_a_url(self):
+        server = self.serve_files("/a/rides.parquet", "/b/days/1.parquet")
+        self.assertEqual((0, "4\n"), self.python(
+            "-m", "sqlite_parquet", server.url + "/a/rides.parquet?sig=a/b",
+            "s3://b/days/*.parquet", "-c", "SELECT count(*) FROM rides, days"))
+
+    @needs("datasette")
+    def test_datasette_reaches_only_the_configured_urls(self):
+        server = self.serve_files("/a/rides.parquet", "/a/other.parquet", "/b/days/1.parquet",
+                                  "/b/other.parquet")
+        self.environment["TOKEN"] = "hidden"
+        get = self.serve({"paths": [server.url + "/a/rides.parquet", "s3://b/days/*.parquet"],
+                          "secrets": {server.url: {"bearer": {"$env": "TOKEN"}}}})
+        self.assertEqual([[4]],
+                         get("/parquet.json", sql="select count(*) from rides, days")["rows"])
+        self.assertEqual({"Bearer hidden"},
+                         {sent.headers["authorization"] for sent in server.requests
+                          if sent.path.startswith("/a/")})
+        for sql in [f"select * from parquet_files('{server.url}/a/other.parquet')",
+                    "select * from parquet_files('s3://b/other.parquet')",
+                    f"select parquet_secret('s3://b', 'endpoint={server.url}')"]:
+            self.assertIn("not allowed", get("/parquet.json", sql=sql)["error"])
+        self.assertFalse([request for request in server.requests if "other" in request.target])
 
     @needs("datasette")
     def test_datasette_with_nothing_configured_reads_no_file(self):

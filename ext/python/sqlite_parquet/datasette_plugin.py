@@ -13,7 +13,7 @@ from datasette.database import Database
 from datasette.utils import StartupError
 
 import sqlite_parquet
-from sqlite_parquet.sql import create_table, name_tables, split_glob
+from sqlite_parquet.sql import create_table, is_url, local_path, name_tables, place_of
 
 
 @dataclass
@@ -35,9 +35,27 @@ def _tables(datasette: Any) -> dict[str, _Table]:
         paths = options.pop("path", None)
         if not paths:
             raise StartupError(f"sqlite-parquet: table {name} needs a path")
-        tables[name] = _Table([os.path.abspath(os.path.expanduser(path))
+        tables[name] = _Table([path if is_url(path) else os.path.abspath(local_path(path))
                                for path in ([paths] if isinstance(paths, str) else paths)], options)
     return tables
+
+
+def _call(db: sqlite3.Connection, function: str, arguments: list[str]) -> None:
+    db.execute(f"SELECT {function}({', '.join('?' * len(arguments))})", arguments)
+
+
+def _load(db: sqlite3.Connection, datasette: Any) -> None:
+    sqlite_parquet.load(db)
+    for prefix, settings in _config(datasette).get("secrets", {}).items():
+        pairs = [f"{name}={_setting(prefix, value)}" for name, value in settings.items()]
+        _call(db, "parquet_secret", [prefix, *pairs])
+
+
+def _setting(prefix: str, value: object) -> object:
+    # Datasette has put None for a variable that is not set.
+    if value is None:
+        raise StartupError(f"sqlite-parquet: a secret of {prefix} has no value")
+    return value
 
 
 @hookimpl
@@ -55,7 +73,7 @@ def startup(datasette: Any) -> None:
     path = os.path.join(folder, "tables.db")
     try:
         with closing(sqlite3.connect(path)) as db:
-            sqlite_parquet.load(db)
+            _load(db, datasette)
             for table_name, table in tables.items():
                 db.execute(create_table("main", table_name, table.paths, table.options))
     except sqlite3.Error as error:
@@ -65,17 +83,20 @@ def startup(datasette: Any) -> None:
 
 @hookimpl
 def prepare_connection(conn: sqlite3.Connection, datasette: Any) -> None:
-    allowed = [str(split_glob(path)[0]) for table in _tables(datasette).values()
+    allowed = [place_of(path) for table in _tables(datasette).values()
                for path in table.paths] + _config(datasette).get("allow", [])
     # With nothing configured, visitors get no way to read files.
     if not allowed:
         return
-    sqlite_parquet.load(conn)
+    _load(conn, datasette)
+    urls = [path for path in allowed if is_url(path)]
+    # Every table here is found in a database file. The restriction bounds what trust lets it reach.
+    if urls:
+        _call(conn, "parquet_trust", [])
     # A file that has gone should fail its own table, not every page. The null device stands for
     # nothing, since it cannot be read.
-    existing = [path for path in allowed if os.path.exists(os.path.expanduser(path))]
-    existing = existing or [os.devnull]
-    conn.execute(f"SELECT parquet_restrict({', '.join('?' * len(existing))})", existing)
+    existing = [path for path in allowed if not is_url(path) and os.path.exists(local_path(path))]
+    _call(conn, "parquet_restrict", urls + existing or [os.devnull])
     # Otherwise one visitor could narrow the restriction for all who follow.
     conn.create_function("parquet_restrict", -1, _refuse)
 

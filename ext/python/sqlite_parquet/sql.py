@@ -3,6 +3,31 @@ import os
 import re
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
+from urllib.parse import unquote
+
+
+def is_url(path: str) -> bool:
+    return bool(re.match(r"(https?|s3)://", path, re.IGNORECASE))
+
+
+def without_query(path: str) -> str:
+    """Only HTTP has queries; anywhere else, `?` is a wildcard."""
+    return re.sub(r"(?is)^(https?://[^?#]*).*", r"\1", path)
+
+
+def local_path(path: str) -> str:
+    """Resolves `~` and a file:// URL, as the extension does."""
+    url = re.fullmatch(r"(?is)file://(?:localhost)?(/.*)", path)
+    return unquote(url[1]) if url else os.path.expanduser(path)
+
+
+def place_of(path: str) -> str:
+    """The file, folder or URL prefix that holds all that a path may refer to."""
+    if not is_url(path):
+        return str(split_glob(local_path(path))[0])
+    if path.lower().startswith("s3:"):
+        return re.sub(r"(?s)/[^/]*[*?\[].*", "/", path)
+    return without_query(path)
 
 
 def split_glob(path: str) -> tuple[Path, bool]:
@@ -30,7 +55,7 @@ def name_tables(paths: Iterable[str], taken: Collection[str] = ()) -> dict[str, 
     """A name for each path, after its file or folder, that differs from all others."""
     tables: dict[str, str] = {}
     for path in paths:
-        base = os.path.basename(os.path.abspath(split_glob(path)[0]))
+        base = os.path.basename(os.path.abspath(place_of(path)))
         stem = re.sub(r"(\.(snappy|zstd|gz|gzip|lz4|br))?\.(parquet|parq|pq|hfile)$", "", base,
                       flags=re.IGNORECASE)
         stem = re.sub(r"\W+", "_", stem).strip("_") or "data"
@@ -63,7 +88,7 @@ def _option(name: str, value: object) -> str:
 
 
 def is_hfile(path: str) -> bool:
-    return path.lower().endswith(".hfile")
+    return without_query(path).lower().endswith(".hfile")
 
 
 def create_table(schema: str, name: str, paths: list[str], options: Mapping[str, object]) -> str:
