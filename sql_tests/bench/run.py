@@ -9,12 +9,13 @@ import duckdb
 import report
 import shapes
 import spellings
+import urls
 import vectors
 from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
 
-CASES = [*shapes.CASES, vectors.vectors, spellings.spellings]
+CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES]
 
 
 def describe_setup(old_version):

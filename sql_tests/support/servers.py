@@ -127,8 +127,10 @@ class Nginx(Server):
         self.tls_url = f"https://127.0.0.1:{tls_port}"
         temporary_paths = "".join(f"{kind}_temp_path {self.folder / kind};"
                                   for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+        # As root, it would look for a group that not every system has.
+        user = "user root root;" if os.geteuid() == 0 else ""
         (self.folder / "nginx.conf").write_text(f"""
-            daemon off; master_process off; pid {self.folder}/pid; events {{}}
+            {user} daemon off; master_process off; pid {self.folder}/pid; events {{}}
             http {{
               access_log off; {temporary_paths} gzip on; gzip_types *;
               server {{

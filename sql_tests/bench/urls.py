@@ -1,0 +1,92 @@
+"""Queries on HTTP and S3, through a server that delays each request and counts the waits."""
+import io
+import os
+import sys
+import time
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest import mock
+
+import duckdb
+import pyarrow.parquet as pq
+from support import literal
+from support.fault_server import FaultServer, forward_to
+from support.servers import KEY_ID, SECRET, Minio, isolated_environment
+from timing import parquet, race, run_on, run_sqlite
+from workload import QUERIES
+
+DELAY = 0.03
+FILES, PARTITIONS, ROWS_IN_A_FILE = 1000, 100, 2000
+# Where conda-forge's package puts it. Given a name instead, DuckDB might try to download it.
+HTTPFS = Path(sys.prefix) / "duckdb/extensions"
+
+
+@contextmanager
+def slow_server():
+    with (TemporaryDirectory() as home, closing(FaultServer()) as server,
+          mock.patch.dict(os.environ, isolated_environment(home), clear=True)):
+        os.environ.update(AWS_ENDPOINT_URL=server.url, AWS_ACCESS_KEY_ID=KEY_ID,
+                          AWS_SECRET_ACCESS_KEY=SECRET, AWS_REGION="us-east-1")
+        server.delay = DELAY
+        yield server
+
+
+def run_duckdb(work, server, sql, path):
+    """As `Workload.run_duckdb`, with httpfs."""
+    with duckdb.connect(config={"autoinstall_known_extensions": False,
+                                "autoload_known_extensions": False}) as db:
+        db.execute(f"LOAD {literal(next(HTTPFS.rglob('httpfs.duckdb_extension')))}")
+        db.execute(f"CREATE SECRET (TYPE s3, KEY_ID '{KEY_ID}', SECRET '{SECRET}', USE_SSL false, "
+                   f"REGION 'us-east-1', URL_STYLE 'path', ENDPOINT '{server.url[7:]}')")
+        db.from_arrow(work.app_tables["watchlist"]).create("watchlist")
+        return run_on(db, sql.replace("lineitem", f"read_parquet({literal(path)})"))
+
+
+def compare(work, server, sql, path, duckdb_path, total_bytes):
+    costs = {}
+
+    def measured(name, engine):
+        time.sleep(2 * DELAY)  # Lets requests that were given up end.
+        server.forget()
+        result = engine()
+        costs[name] = (f"{server.round_trips} round trips, {len(server.requests)} requests, "
+                       f"{server.sent_bytes / total_bytes:.1%} of the bytes")
+        return result
+    engines = {"ours": partial(run_sqlite, sql, parquet(path), work.app),
+               "DuckDB": partial(run_duckdb, work, server, sql, duckdb_path)}
+    times = race({name: partial(measured, name, engine) for name, engine in engines.items()},
+                 only_once=["DuckDB"])
+    return (f"{times['ours'] * 1000:.0f} ms, {costs['ours']}; "
+            f"DuckDB {times['DuckDB'] * 1000:.0f} ms, {costs['DuckDB']}")
+
+
+def over_http(work):
+    data = work.file("zstd").read_bytes()
+    with slow_server() as server:
+        server.files["/data.parquet"] = data
+        url = server.url + "/data.parquet"
+        for query in "seek_key", "scan_sum", "join_left":
+            yield (f"`{query}` over HTTP, {DELAY * 1000:.0f} ms for each request",
+                   compare(work, server, QUERIES[query], url, url, len(data)))
+
+
+def on_s3(work):
+    rows = pq.ParquetFile(work.file("zstd")).iter_batches(ROWS_IN_A_FILE)
+    total_bytes = 0
+    with slow_server() as server, closing(Minio()) as minio:
+        minio.put("/bench")
+        for number, batch in zip(range(FILES), rows):
+            out = io.BytesIO()
+            with pq.ParquetWriter(out, batch.schema, compression="zstd") as writer:
+                writer.write_batch(batch)
+            minio.put(f"/bench/t/day={number % PARTITIONS}/{number}.parquet", out.getvalue())
+            total_bytes += len(out.getvalue())
+        server.answer = forward_to(minio.port)
+        yield (f"One partition in {PARTITIONS} of {FILES:,} files on S3, likewise",
+               compare(work, server, "SELECT count(*), sum(l_partkey) FROM lineitem WHERE day = 7",
+                       "s3://bench/t", "s3://bench/t/**/*.parquet", total_bytes))
+
+
+CASES = [over_http, on_s3]
