@@ -1,6 +1,7 @@
 #include <array>
 
 #include "ext/functions/chunk_rows.h"
+#include "ext/functions/history_rows.h"
 #include "ext/functions/table_function.h"
 #include "ext/modules.h"
 #include "ext/tables/options.h"
@@ -97,9 +98,11 @@ uint64_t split_size(const Value& argument) {
 
 RowSource list_splits(Connection& connection, Arguments arguments) {
   // The options come last, with or without a size before them.
-  const bool lacks_size = arguments[1].view().bytes.find('=') != std::string_view::npos && arguments[2].view().is_null();
+  const bool lacks_size = arguments[1].view().bytes.find('=') != std::string_view::npos &&
+                          arguments[2].view().is_null();
   const uint64_t max_bytes = split_size(lacks_size ? Value() : arguments[1].view());
-  const std::shared_ptr<const Table> table = open_table(connection, arguments[0], arguments[lacks_size ? 1 : 2]);
+  const std::shared_ptr<const Table> table =
+      open_table(connection, arguments[0], arguments[lacks_size ? 1 : 2]);
   std::vector<Row> splits;
   Range groups;
   uint64_t rows = 0;
@@ -112,7 +115,9 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
   };
   for (const TableFile* file : table->files()) {
     const Footer& footer = file->file->footer();
+    Range in_file;
     for (size_t group = 0; group < footer.row_group_count(); ++group) {
+      in_file = {in_file.end, in_file.end + footer.rows(group)};
       if (groups.end % 64 == 0) connection.interrupt().check();
       if (!table->settings().row_groups.contains(groups.end)) {
         end_split();
@@ -125,7 +130,7 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
       }
       if (bytes + group_bytes > max_bytes) end_split();
       ++groups.end;
-      rows += footer.rows(group);
+      rows += in_file.size() - file->deleted.intersect(in_file).count();
       bytes += group_bytes;
     }
   }
@@ -133,7 +138,11 @@ RowSource list_splits(Connection& connection, Arguments arguments) {
   return source_of(std::move(splits));
 }
 
-constexpr std::array<TableFunction, 4> functions = {{
+RowSource list_commits(Connection& connection, Arguments arguments) {
+  return history_rows(options_of(connection, arguments[0], arguments[1]), connection.context());
+}
+
+constexpr std::array<TableFunction, 5> functions = {{
     {"parquet_files",
      "file TEXT, rows INTEGER, row_groups INTEGER, columns INTEGER, bytes INTEGER, created_by "
      "TEXT, "
@@ -141,7 +150,8 @@ constexpr std::array<TableFunction, 4> functions = {{
      7, 2, list_files},
     {"parquet_schema",
      "name TEXT, sqlite_type TEXT, parquet_type TEXT, nullable BOOLEAN, exact BOOLEAN, "
-     "nulls INTEGER, lower_bound, upper_bound, bytes INTEGER, path HIDDEN, options HIDDEN, full_type TEXT HIDDEN",
+     "nulls INTEGER, lower_bound, upper_bound, bytes INTEGER, path HIDDEN, options HIDDEN, "
+     "full_type TEXT HIDDEN",
      9, 2, list_columns},
     {"parquet_column_chunks",
      "file TEXT, row_group INTEGER, name TEXT, rows INTEGER, codec TEXT, encodings TEXT, "
@@ -149,8 +159,12 @@ constexpr std::array<TableFunction, 4> functions = {{
      "has_page_index BOOLEAN, has_bloom_filter BOOLEAN, path HIDDEN, options HIDDEN",
      13, 2, list_chunks},
     {"parquet_splits",
-     "split INTEGER, row_groups TEXT, rows INTEGER, bytes INTEGER, path HIDDEN, max_bytes HIDDEN, options HIDDEN",
+     "split INTEGER, row_groups TEXT, rows INTEGER, bytes INTEGER, path HIDDEN, max_bytes HIDDEN, "
+     "options HIDDEN",
      4, 3, list_splits},
+    {"parquet_history",
+     "version INTEGER, committed_at TIMESTAMP TEXT, operation TEXT, path HIDDEN, options HIDDEN", 3,
+     2, list_commits},
 }};
 
 }  // namespace

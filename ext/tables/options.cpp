@@ -124,6 +124,12 @@ constexpr auto known_options = std::to_array<Option<TableOptions>>({
     {"hive", [](const Argument& a, TableOptions& o) { o.hive = parse_hive(a); }},
     {"incomplete", [](const Argument& a, TableOptions& o) { o.skips_incomplete_files = keyword(a, {"error", "skip"}) == 1; }},
     {"refresh", [](const Argument& a, TableOptions& o) { o.refresh_interval = parse_seconds(a); }},
+    {"lake", [](const Argument& a, TableOptions& o) { o.recognises_lakes = is_on(a); }},
+    {"version",
+     [](const Argument& a, TableOptions& o) {
+       o.version = parse_integer(trim(a.value));
+       if (!o.version) bad_value(a, "a whole number");
+     }},
     {"statistics", [](const Argument& a, TableOptions& o) { o.use_statistics = is_on(a); }},
     {"threads",
      [](const Argument& a, TableOptions& o) {
@@ -148,7 +154,8 @@ TableOptions parse_option_list(std::string_view list) {
   const std::vector<std::string> paths =
       apply_options<TableOptions>(split_arguments(split_at_commas(list)), known_options, options);
   if (!paths.empty()) {
-    fail(ErrorKind::usage, quote(paths[0]), " is not an option; write name=value, with quotes "
+    fail(ErrorKind::usage, quote(paths[0]),
+         " is not an option; write name=value, with quotes "
          "round a value that has commas");
   }
   return options;

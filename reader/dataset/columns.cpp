@@ -3,62 +3,14 @@
 #include <algorithm>
 
 #include "reader/base/text.h"
-#include "reader/dataset/column_source.h"
+#include "reader/dataset/column_names.h"
+#include "reader/scan/column_source.h"
 
 namespace pq {
 namespace {
 
 using Origin = ColumnSource::Origin;
 using Role = TableColumn::Role;
-
-// SQL has no way to write a NUL in a name, and hosts expect names to be UTF-8.
-std::string printable_name(std::string_view name) {
-  std::string out;
-  while (!name.empty()) {
-    const size_t length = name[0] != 0 ? utf8_sequence_length(name) : 0;
-    out += length != 0 ? name.substr(0, length) : "\xEF\xBF\xBD";
-    name.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return out;
-}
-
-// Hands out names that differ even when ASCII case is ignored.
-class UniqueNames {
- public:
-  std::string take(const std::string& wanted) {
-    const auto [entry, is_new] = last_suffix_.try_emplace(ascii_lower(wanted), 1);
-    if (is_new) return wanted;
-    size_t& suffix = entry->second;
-    while (true) {
-      std::string name = concat(wanted, "_", ++suffix);
-      if (last_suffix_.try_emplace(ascii_lower(name), 1).second) return name;
-    }
-  }
-
- private:
-  std::unordered_map<std::string, size_t> last_suffix_;
-};
-
-// Finds columns by name, ignoring ASCII case.
-class ColumnFinder {
- public:
-  explicit ColumnFinder(std::span<const TableColumn> columns = {}) {
-    for (size_t i = 0; i < columns.size(); ++i) add(columns[i].name, i);
-  }
-
-  void add(std::string_view name, size_t index) { indexes_.emplace(ascii_lower(name), index); }
-
-  /// Files mostly agree, so `hint` mostly spares the look-up.
-  std::optional<size_t> find(std::string_view name, std::span<const TableColumn> columns,
-                             size_t hint = SIZE_MAX) const {
-    if (hint < columns.size() && columns[hint].name == name) return hint;
-    const auto found = indexes_.find(ascii_lower(name));
-    return found != indexes_.end() ? std::optional(found->second) : std::nullopt;
-  }
-
- private:
-  std::unordered_map<std::string, size_t> indexes_;
-};
 
 void collect_fields(const Field& group, bool structs_as_columns, std::vector<const Field*>& out) {
   for (const Field* field : group.children) {
@@ -71,23 +23,8 @@ void collect_fields(const Field& group, bool structs_as_columns, std::vector<con
   }
 }
 
-// A column that keeps its name comes before one that is given the same.
-void rename_columns(std::vector<DatasetFile::Column>& columns, const TableOptions& options) {
-  UniqueNames names;
-  std::vector<DatasetFile::Column*> renamed;
-  for (DatasetFile::Column& column : columns) {
-    if (options.column_name(column.name) == column.name) {
-      names.take(column.name);
-    } else {
-      renamed.push_back(&column);
-    }
-  }
-  for (DatasetFile::Column* column : renamed) {
-    column->name = names.take(options.column_name(column->name));
-  }
-}
-
-std::vector<TableColumn> choose(const std::vector<TableColumn>& all, const std::vector<std::string>& names) {
+std::vector<TableColumn> choose(const std::vector<TableColumn>& all,
+                                const std::vector<std::string>& names) {
   const ColumnFinder finder(all);
   std::vector<TableColumn> chosen;
   std::vector<bool> is_chosen(all.size());
@@ -137,8 +74,7 @@ class Binder {
       }
     }
     if (!shares_a_column) does_not_fit(file, "the file has none of the table's columns");
-    bound.sources[columns_.size() - 2].constant = OwnedValue(Value::text(file.file->entry().path));
-    bound.sources[columns_.size() - 1].origin = Origin::row_group_number;
+    bind_hidden_columns(bound);
     return bound;
   }
 
@@ -154,7 +90,8 @@ class Binder {
     if (declared_[index] != nullptr) return source;
     const TableColumn& column = columns_[index];
     // The Null type is declared as no type, which holds anything.
-    if (column.type != SqlType::null && widen(column.type, source.mapping.sql_type()) != column.type) {
+    if (column.type != SqlType::null &&
+        widen(column.type, source.mapping.sql_type()) != column.type) {
       does_not_fit(file, concat("column ", quote(column.name), " is ", field.describe(),
                                 ", which does not fit the declared ", declared_type(column.type)));
     }
@@ -169,8 +106,9 @@ class Binder {
     if (partition.value && declared_[index] == nullptr && column.type != SqlType::text) {
       const std::optional<int64_t> number = partition_integer(*partition.value);
       if (!number || column.type != SqlType::integer) {
-        does_not_fit(file, concat("partition ", quote(partition.key), " is ", quote(value.bytes),
-                                  ", which does not fit the declared ", declared_type(column.type)));
+        does_not_fit(file,
+                     concat("partition ", quote(partition.key), " is ", quote(value.bytes),
+                            ", which does not fit the declared ", declared_type(column.type)));
       }
       value = Value::integer(*number);
     }
@@ -191,14 +129,12 @@ DatasetFile::DatasetFile(std::shared_ptr<const ParquetFile> opened, std::string_
     : file(std::move(opened)) {
   std::vector<const Field*> fields;
   collect_fields(file->schema().root(), options.structs_as_columns, fields);
-  UniqueNames names;
+  std::vector<std::string> names;
+  names.reserve(fields.size());
+  for (const Field* field : fields) names.push_back(field->path());
+  names = column_names(std::move(names), options);
   columns.reserve(fields.size());
-  for (const Field* field : fields) {
-    const std::string name = printable_name(field->path());
-    columns.push_back(
-        {names.take(name.empty() ? concat("column_", columns.size() + 1) : name), field});
-  }
-  if (!options.renames.empty()) rename_columns(columns, options);
+  for (size_t i = 0; i < fields.size(); ++i) columns.push_back({std::move(names[i]), fields[i]});
   if (options.hive != Hive::none) partitions = parse_partitions(folders);
   for (PartitionValue& partition : partitions) {
     partition.key = options.column_name(printable_name(partition.key));
@@ -267,6 +203,11 @@ void add_hidden_columns(std::vector<TableColumn>& columns) {
   for (const TableColumn& column : columns) names.take(column.name);
   columns.push_back({names.take("_file"), SqlType::text, Role::file_path});
   columns.push_back({names.take("_row_group"), SqlType::integer, Role::row_group_number});
+}
+
+void bind_hidden_columns(TableFile& file) {
+  file.sources.end()[-2].constant = OwnedValue(Value::text(file.file->entry().path));
+  file.sources.back().origin = Origin::row_group_number;
 }
 
 std::vector<TableFile> bind_columns(std::span<const TableColumn> columns, const DatasetFiles& files,

@@ -41,6 +41,8 @@ std::vector<TableColumn> apply_column_options(std::vector<TableColumn> columns,
 
 /// Adds `_file` and `_row_group`, under names that are not taken.
 void add_hidden_columns(std::vector<TableColumn>& columns);
+/// Fills in the last two sources, which are theirs.
+void bind_hidden_columns(TableFile& file);
 
 /// The columns of a table that was `declared` before it could look at the files, which offer
 /// `found`: the declared names and types, with the hidden columns added. `found` if none were.

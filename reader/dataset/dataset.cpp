@@ -1,6 +1,7 @@
 #include "reader/dataset/dataset.h"
 
 #include "reader/dataset/folder_source.h"
+#include "reader/dataset/lake_source.h"
 
 namespace pq {
 
@@ -31,16 +32,41 @@ void Dataset::declare(std::vector<TableColumn> columns) {
   expire();
 }
 
+std::optional<LakeTable> Dataset::lake_table() {
+  if (!options_.recognises_lakes || paths_.size() != 1) return std::nullopt;
+  return find_lake_table(paths_[0], *context_);
+}
+
 std::unique_ptr<SnapshotSource> Dataset::choose_source() {
+  if (std::optional<LakeTable> lake = lake_table()) {
+    return std::make_unique<LakeSource>(*std::move(lake), options_, context_);
+  }
+  if (options_.version) {
+    fail(ErrorKind::usage, quote(paths_[0].shown()),
+         ": version needs a lake table as the only path");
+  }
   return std::make_unique<FolderSource>(paths_, options_, *context_);
+}
+
+std::shared_ptr<const Snapshot> Dataset::look() {
+  if (!source_) source_ = choose_source();
+  try {
+    return source_->look(declared_);
+  } catch (const Error& error) {
+    // A plain folder's listing refuses a lake table, which the folder may have become.
+    const bool is_folder = dynamic_cast<const FolderSource*>(source_.get()) != nullptr;
+    if (!is_folder || error.kind() != ErrorKind::usage || !lake_table()) throw;
+  }
+  if (table_) declared_ = table_->snapshot().columns();
+  source_ = choose_source();
+  return source_->look(declared_);
 }
 
 const std::shared_ptr<LazyTable>& Dataset::refresh() {
   const auto now = std::chrono::steady_clock::now();
   if (last_look_ && now - *last_look_ < options_.refresh_interval) return table_;
   expire();
-  if (!source_) source_ = choose_source();
-  std::shared_ptr<const Snapshot> snapshot = source_->look(declared_);
+  std::shared_ptr<const Snapshot> snapshot = look();
   if (!table_ || &table_->snapshot() != snapshot.get()) {
     table_ = std::make_shared<LazyTable>(std::move(snapshot), settings_);
   }

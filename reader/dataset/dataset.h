@@ -12,6 +12,8 @@
 
 namespace pq {
 
+struct LakeTable;
+
 /// The files that some paths refer to, which may come and go, under columns that stay fixed.
 /// Not thread-safe.
 class Dataset {
@@ -41,7 +43,9 @@ class Dataset {
   const std::shared_ptr<LazyTable>& last_seen() const { return table_; }
 
  private:
+  std::optional<LakeTable> lake_table();
   std::unique_ptr<SnapshotSource> choose_source();
+  std::shared_ptr<const Snapshot> look();
 
   TableOptions options_;
   std::shared_ptr<const Context> context_;

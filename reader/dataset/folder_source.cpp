@@ -2,21 +2,10 @@
 
 #include "reader/dataset/incomplete_files.h"
 #include "reader/io/path.h"
+#include "reader/scan/open_file.h"
 
 namespace pq {
 namespace {
-
-class OpenFile final : public SnapshotFile {
- public:
-  explicit OpenFile(TableFile file) : SnapshotFile(std::move(file)) {}
-
-  const std::string& path() const override { return opened().file->entry().path; }
-  std::optional<uint64_t> rows() const override { return opened().file->footer().total_rows(); }
-  Zone zone(size_t /*column*/, ZoneText& /*text*/) const override { return {}; }
-
- private:
-  TableFile open() const override { return opened(); }
-};
 
 // Every folder on the way to the file, however its path was spelt.
 std::string all_folders_of(const FileEntry& file) {
@@ -85,7 +74,8 @@ std::shared_ptr<const Snapshot> FolderSource::look(std::span<const TableColumn> 
       paths_, context_,
       {.is_known = [this](const FileEntry& file) { return already_open(file) != nullptr; },
        .allows_empty_folders = !options_.types.empty(),
-       .allows_changing_files = options_.skips_incomplete_files});
+       .allows_changing_files = options_.skips_incomplete_files,
+       .allows_lake_tables = !options_.recognises_lakes});
   if (snapshot_ && listed == listed_) return snapshot_;
 
   SnapshotFiles opened(listed.size());

@@ -13,6 +13,7 @@
 #include "reader/io/hint_window.h"
 #include "reader/io/path.h"
 #include "reader/io/url.h"
+#include "reader/lake/lake_format.h"
 
 namespace pq {
 namespace {
@@ -33,6 +34,13 @@ bool starts_with_magic(const FileEntry& entry) {
 
 [[noreturn]] void refuse_broken_link(const FileEntry& entry) {
   fail(ErrorKind::io, quote(entry.path), ": no such file; the link leads nowhere");
+}
+
+[[noreturn]] void refuse_lake_table(LakeFormat format, const std::string& path) {
+  fail(ErrorKind::usage, quote(path), " is a lake table (", name_of(format),
+       "), whose files may hold deleted rows; give it as the only path, or add lake=off to read "
+       "them "
+       "as plain files");
 }
 
 // Walks one folder or glob. A folder's state is the set of pattern levels that its entries may
@@ -93,16 +101,40 @@ class Walker {
     return top;
   }
 
+  // Whether all files below the folder may be taken, so that it must not be a lake table. A glob
+  // that starts in a table, or that names its way into one, means the table's plain files.
+  bool must_be_plain(const Folder& folder) const {
+    if (rules_.allows_lake_tables || (folder.relative.empty() && matched() != 0)) return false;
+    return std::ranges::any_of(folder.levels, [&](size_t level) {
+      return level == matched() || root_.pattern[level] == "**";
+    });
+  }
+
+  std::string shown(const Folder& folder) const {
+    return folder.relative.empty() ? root_.start.path
+                                   : join_path(root_.start.path, "") + folder.relative;
+  }
+
+  bool wants_folder(const Folder& top, std::string_view relative) const {
+    return !folder_at(top, relative).levels.empty() ||
+           (is_log_folder_name(without_final_separator(last_name_of(relative))) &&
+            must_be_plain(folder_at(top, parent_of(relative))));
+  }
+
   // False if the file system lists only one folder at a time.
   bool list_tree(const Folder& top) {
     const std::string first = root_.pattern.empty() ? "" : root_.pattern[0];
     const auto entries = root_.start.system->list_tree(
         root_.start.location,
         {.name_start = first.substr(0, first.find_first_of("*?[")),
-         .wants_folder = [&](std::string_view at) { return !folder_at(top, at).levels.empty(); }});
+         .wants_folder = [&](std::string_view at) { return wants_folder(top, at); }});
     if (!entries) return false;
     for (const FolderEntry& entry : *entries) {
       if (++entries_seen_ % 256 == 0) context_.interrupt().check();
+      if (const std::optional<LakeFormat> format = lake_format_of_file(entry.name)) {
+        const Folder table = folder_at(top, parent_of(parent_of(entry.name)));
+        if (must_be_plain(table)) refuse_lake_table(*format, shown(table));
+      }
       const Folder folder = folder_at(top, parent_of(entry.name));
       visit(folder, entry.name, entry.info,
             levels_below(folder, std::string(last_name_of(entry.name))));
@@ -113,6 +145,10 @@ class Walker {
   void list(const Folder& folder) {
     const std::string location = join_path(root_.start.location, folder.relative);
     std::vector<FolderEntry> entries = root_.start.system->list(location);
+    if (must_be_plain(folder)) {
+      const auto format = find_lake_format(*root_.start.system, location, entries);
+      if (format) refuse_lake_table(*format, shown(folder));
+    }
     std::sort(entries.begin(), entries.end(),
               [](const FolderEntry& a, const FolderEntry& b) { return a.name < b.name; });
     for (const FolderEntry& entry : entries) {
@@ -191,6 +227,10 @@ std::vector<ListedFile> list_path(PathResolver& path, const Context& context,
                                   const ListingRules& rules) {
   const std::vector<ResolvedPath> places = path.resolve(context);
   for (const ResolvedPath& resolved : places) {
+    if (resolved.type == PathType::file && !rules.allows_lake_tables &&
+        is_iceberg_metadata_name(last_name_of(resolved.start.location))) {
+      refuse_lake_table(LakeFormat::iceberg, resolved.start.path);
+    }
     std::vector<ListedFile> files =
         resolved.type == PathType::file
             ? std::vector<ListedFile>{{.entry = resolved.start, .folders = "", .was_named = true}}

@@ -22,6 +22,8 @@ struct ListingRules {
   bool allows_empty_folders = false;
   /// Whether a file that changes while it is looked at is passed over, and is no error.
   bool allows_changing_files = false;
+  /// Whether a lake table's files are listed as any others. If not, meeting one is an error.
+  bool allows_lake_tables = false;
 };
 
 /// The Parquet files that the paths refer to, each once, in byte order of path.

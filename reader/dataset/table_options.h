@@ -33,6 +33,8 @@ struct TableOptions {
   Hive hive = Hive::below_path;
   bool skips_incomplete_files = false;
   std::chrono::duration<double> refresh_interval{0};
+  bool recognises_lakes = true;
+  std::optional<int64_t> version;  ///< Of a lake table; empty for the newest.
   bool use_statistics = true;
   std::optional<size_t> threads;
   std::optional<size_t> memory;

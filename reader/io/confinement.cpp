@@ -28,7 +28,7 @@ void Confinement::narrow(const std::vector<std::string>& places) {
   std::vector<std::string> folders = narrowed_folders(places);
   urls_ = narrowed_urls(places);
   folders_ = std::move(folders);
-  active_ = true;
+  ++times_narrowed_;
 }
 
 std::vector<Url> Confinement::narrowed_urls(const std::vector<std::string>& places) const {
@@ -75,13 +75,13 @@ std::vector<std::string> Confinement::narrowed_folders(
 }
 
 bool Confinement::contains(const std::string& resolved) const {
-  return !active_ || std::any_of(folders_.begin(), folders_.end(),
-                                 [&](const std::string& f) { return is_inside(resolved, f); });
+  return !is_active() || std::any_of(folders_.begin(), folders_.end(),
+                                     [&](const std::string& f) { return is_inside(resolved, f); });
 }
 
 bool Confinement::contains(const Url& url) const {
-  return !active_ || std::any_of(urls_.begin(), urls_.end(),
-                                 [&](const Url& prefix) { return prefix.contains(url); });
+  return !is_active() || std::any_of(urls_.begin(), urls_.end(),
+                                     [&](const Url& prefix) { return prefix.contains(url); });
 }
 
 bool Confinement::allows(const Url& url) const {
@@ -90,14 +90,14 @@ bool Confinement::allows(const Url& url) const {
 }
 
 bool Confinement::allows(const std::string& location) const {
-  if (!active_) return true;
+  if (!is_active()) return true;
   if (is_url(location)) return allows(Url::parse(location));
   const std::lock_guard lock(mutex_);
   return allows_path(location);
 }
 
 bool Confinement::allows_path(const std::string& location) const {
-  if (!active_) return true;
+  if (!is_active()) return true;
   // A detour such as /outside/../allowed would tell whether /outside exists.
   std::string walked = is_absolute(location) ? "/" : "";
   for (const std::string& level : split_levels(location)) {

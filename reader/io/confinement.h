@@ -16,7 +16,9 @@ class Confinement {
   /// URLs, and folders, which must exist. A file stands for itself alone.
   void narrow(const std::vector<std::string>& places);
 
-  bool is_active() const { return active_; }
+  bool is_active() const { return times_narrowed_ != 0; }
+  /// Whoever keeps what it read under a smaller count must check it again.
+  size_t times_narrowed() const { return times_narrowed_; }
 
   /// Whether absolute `location` lies inside, once links and `..` are resolved. The answer does
   /// not reveal whether a path outside exists.
@@ -36,7 +38,7 @@ class Confinement {
   bool contains(const Url& url) const;
 
   mutable std::mutex mutex_;
-  std::atomic<bool> active_ = false;
+  std::atomic<size_t> times_narrowed_ = 0;
   std::vector<std::string> folders_;  // Resolved.
   std::vector<Url> urls_;
 };

@@ -2,6 +2,7 @@
 
 #include "reader/base/byte_cursor.h"
 #include "reader/codec/codec.h"
+#include "reader/lake/table_folder.h"
 
 namespace pq {
 namespace {
@@ -76,14 +77,6 @@ class RoaringReader {
 
 }  // namespace
 
-std::string_view unframe_deletion_vector(std::string_view framed) {
-  ByteCursor in(framed, subject);
-  const std::string_view vector = in.take(in.big_endian(4));
-  if (in.big_endian(4) != crc32(vector)) corrupt(subject, " fails its checksum");
-  if (!in.at_end()) corrupt(subject, " is shorter than the log says");
-  return vector;
-}
-
 Ranges parse_deletion_vector(std::string_view vector, uint64_t cardinality) {
   ByteCursor in(vector, subject);
   Ranges positions;
@@ -105,6 +98,18 @@ Ranges parse_deletion_vector(std::string_view vector, uint64_t cardinality) {
     corrupt(subject, " holds ", positions.count(), " rows, where the log says ", cardinality);
   }
   return positions;
+}
+
+Ranges read_deletion_vector(const FileEntry& file, uint64_t offset, uint64_t length,
+                            uint64_t cardinality) {
+  const Buffer<char> framed = read_part(file, offset, length);
+  return in_file(file.path, [&] {
+    ByteCursor in(view(framed), subject);
+    const std::string_view vector = in.take(in.big_endian(4));
+    if (in.big_endian(4) != crc32(vector)) corrupt(subject, " fails its checksum");
+    if (!in.at_end()) corrupt(subject, " is shorter than the log says");
+    return parse_deletion_vector(vector, cardinality);
+  });
 }
 
 }  // namespace pq

@@ -7,16 +7,18 @@
 #include <string_view>
 
 #include "reader/base/ranges.h"
+#include "reader/io/file_system.h"
 
 namespace pq {
 
 /// The bytes around a vector in a file: its length before it, and its CRC-32 after.
 inline constexpr size_t deletion_vector_frame_bytes = 8;
 
-/// The vector within its frame, once both are checked.
-std::string_view unframe_deletion_vector(std::string_view framed);
-
 /// Throws unless there are exactly `cardinality` positions, which is what the log records.
 Ranges parse_deletion_vector(std::string_view vector, uint64_t cardinality);
+
+/// The same for a vector in its frame, which takes `length` bytes of a file. Errors name the file.
+Ranges read_deletion_vector(const FileEntry& file, uint64_t offset, uint64_t length,
+                            uint64_t cardinality);
 
 }  // namespace pq

@@ -50,6 +50,20 @@ std::optional<LakeFormat> find_lake_format(const FileSystem& system, const std::
   return std::nullopt;
 }
 
+bool is_log_folder_name(std::string_view name) {
+  return std::ranges::find(markers, name, &Marker::folder) != markers.end();
+}
+
+std::optional<LakeFormat> lake_format_of_file(std::string_view path) {
+  const std::string folder = without_final_separator(last_name_of(parent_of(path)));
+  const auto marker = std::ranges::find(markers, folder, &Marker::folder);
+  if (marker == markers.end() ||
+      (marker->format == LakeFormat::iceberg && !is_iceberg_metadata_name(last_name_of(path)))) {
+    return std::nullopt;
+  }
+  return marker->format;
+}
+
 bool is_iceberg_metadata_name(std::string_view name) {
   return !name.starts_with('.') &&
          (name.ends_with(".metadata.json") || name.ends_with(".metadata.json.gz"));

@@ -23,6 +23,12 @@ std::optional<LakeFormat> find_lake_format(const FileSystem& system, const std::
 std::optional<LakeFormat> find_lake_format(const FileSystem& system, const std::string& folder,
                                            std::span<const FolderEntry> entries);
 
+/// Whether a folder with this name may hold a table's log.
+bool is_log_folder_name(std::string_view name);
+
+/// The format of the table two levels above a file, if the file shows that there is one.
+std::optional<LakeFormat> lake_format_of_file(std::string_view path);
+
 /// Whether a file's name is that of an Iceberg table's metadata.
 bool is_iceberg_metadata_name(std::string_view name);
 

@@ -1,4 +1,5 @@
 reader_sources += files(
+  'column_source.cpp',
   'group_columns.cpp',
   'group_filter.cpp',
   'group_scan.cpp',

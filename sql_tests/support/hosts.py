@@ -7,6 +7,9 @@ import unittest
 
 from support import MODULE, ROOT, SANITIZED
 
+# pyiceberg needs another Python than the other peers do.
+ICEBERG_PYTHON = ROOT / "build/iceberg_peer/bin/python"
+
 
 def needs(name, is_present=None):
     """Skips a test if a host is absent. With REQUIRE_HOSTS set, only in the system's Python."""

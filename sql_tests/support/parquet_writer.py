@@ -126,11 +126,11 @@ def optional_chunk(kind, values, page_rows):
 
 def leaf(name, kind, repetition=REQUIRED, logical=None, **more):
     return [{1: kind, 3: repetition, 4: name, 10: logical, 2: more.get("length"),
-             6: more.get("converted")}]
+             6: more.get("converted"), 9: more.get("id")}]
 
 
-def group(name, *children, repetition=OPTIONAL, logical=None, converted=None):
-    return [{3: repetition, 4: name, 5: len(children), 6: converted, 10: logical},
+def group(name, *children, repetition=OPTIONAL, logical=None, converted=None, id=None):
+    return [{3: repetition, 4: name, 5: len(children), 6: converted, 9: id, 10: logical},
             *(element for child in children for element in child)]
 
 
@@ -161,7 +161,7 @@ def write(path, fields, row_groups, footer=None):
     return path
 
 
-def write_table(path, columns, group_rows=10**9, page_rows=10**9, logical=None):
+def write_table(path, columns, group_rows=10**9, page_rows=10**9, logical=None, ids=None):
     """Writes lists of int, float, str or bytes as optional columns, with statistics."""
     kinds = {int: INT64, float: DOUBLE, str: BYTE_ARRAY, bytes: BYTE_ARRAY}
     fields, types = [], []
@@ -171,7 +171,7 @@ def write_table(path, columns, group_rows=10**9, page_rows=10**9, logical=None):
         types.append(INT32 if annotation == DATE else
                      FIXED if annotation == UUID else kinds[type(sample)])
         fields.append(leaf(name, types[-1], OPTIONAL, annotation,
-                           length=16 if annotation == UUID else None))
+                           length=16 if annotation == UUID else None, id=(ids or {}).get(name)))
     total = len(next(iter(columns.values())))
     return write(path, fields, [
         (min(group_rows, total - start),

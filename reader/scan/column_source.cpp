@@ -1,4 +1,4 @@
-#include "reader/dataset/column_source.h"
+#include "reader/scan/column_source.h"
 
 #include "reader/nested/nested_reader.h"
 #include "reader/types/conversion.h"

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "reader/dataset/lake_files.h"
+#include "reader/dataset/path_resolver.h"
+#include "reader/dataset/snapshot_source.h"
+#include "reader/lake/lake_table.h"
+
+namespace pq {
+
+/// The lake table that `path` means, if it means one. The path is then settled.
+std::optional<LakeTable> find_lake_table(PathResolver& path, const Context& context);
+
+/// A Delta Lake, Iceberg or Hudi table. Its log knows the columns, so no file is opened until a
+/// query needs it. `options` must outlive this.
+class LakeSource final : public SnapshotSource {
+ public:
+  LakeSource(LakeTable table, const TableOptions& options, std::shared_ptr<const Context> context);
+
+  std::shared_ptr<const Snapshot> look(std::span<const TableColumn> declared) override;
+
+ private:
+  void open_log();
+  SnapshotFiles files_of(const LakeVersion& version,
+                         const std::shared_ptr<const LakeBinding>& binding) const;
+
+  LakeTable table_;
+  const TableOptions& options_;
+  std::shared_ptr<const Context> context_;
+  std::shared_ptr<const TableFolder> folder_;
+  std::unique_ptr<LakeLog> log_;
+  size_t restrictions_ = 0;  // How often the confinement had been narrowed when `log_` was opened.
+
+  std::vector<TableColumn> columns_;
+  // These three are of the same look.
+  std::shared_ptr<const LakeVersion> version_;
+  std::shared_ptr<const LakeBinding> binding_;
+  std::shared_ptr<const Snapshot> snapshot_;
+};
+
+}  // namespace pq

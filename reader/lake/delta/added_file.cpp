@@ -1,0 +1,137 @@
+#include "reader/lake/delta/added_file.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "reader/base/text.h"
+#include "reader/lake/document/json.h"
+#include "reader/lake/stored_value.h"
+#include "reader/types/temporal.h"
+
+namespace pq::delta {
+namespace {
+
+enum class Side : int8_t { lower = -1, upper = 1 };
+
+// Writers put the count first. Statistics that start otherwise are parsed in full.
+std::optional<uint64_t> count_rows(std::string_view statistics) {
+  constexpr std::string_view start = "{\"numRecords\":";
+  if (statistics.empty()) return std::nullopt;
+  std::optional<int64_t> rows;
+  if (statistics.starts_with(start)) {
+    const std::string_view rest = statistics.substr(start.size());
+    rows = parse_integer(trim(rest.substr(0, rest.find_first_of(",}"))));
+  }
+  try {
+    if (!rows) rows = Json(statistics).root()["numRecords"].optional_integer();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+  return rows >= 0 ? rows : std::nullopt;
+}
+
+Datum member_at(Datum statistic, const FieldPath& path) {
+  for (const LakeField* field : path) {
+    statistic = statistic.is_object() ? statistic[field->stored_names[0]] : Datum();
+  }
+  return statistic;
+}
+
+// A greatest string may have been cut short, and perhaps given a last character that is meant to
+// sort high. No UTF-8 sorts after the byte 0xFF.
+OwnedValue above_any_continuation(std::string_view text) {
+  const auto is_continuation = [](char c) { return (c & 0xC0) == 0x80; };
+  if (!text.empty() && static_cast<uint8_t>(text.back()) >= 0x7F) {
+    while (text.size() > 1 && is_continuation(text.back())) text.remove_suffix(1);
+    text.remove_suffix(1);
+  }
+  return OwnedValue(Value::text(concat(text, "\xFF")));
+}
+
+// Floats are printed with few digits and may since have become doubles, and some writers take
+// decimals through doubles.
+OwnedValue loosened_number(std::string_view text, const LeafType& type, Side side) {
+  const std::optional<OwnedValue> parsed = parse_stored_value(text, simple_type(Meaning::real));
+  if (!parsed || parsed->view().is_null()) return {};
+  const double error = type.meaning == Meaning::real ? 0x1p-22 : 0x1p-48;
+  const double number = parsed->view().as_real();
+  const double loose = number + static_cast<int>(side) * (std::abs(number) * error + 0x1p-148);
+  if (type.meaning == Meaning::real) return OwnedValue(Value::real(loose));
+  const double unscaled = loose * std::pow(10.0, type.logical.scale);
+  if (!(std::abs(unscaled) < 0x1p126)) return {};
+  const double rounded = side == Side::lower ? std::floor(unscaled) : std::ceil(unscaled);
+  return stored_decimal(static_cast<__int128_t>(rounded), type).value_or(OwnedValue());
+}
+
+OwnedValue bound(Datum recorded, const LeafType& type, Side side) {
+  if (recorded.is_null() || recorded.is_object() || type.meaning == Meaning::binary) return {};
+  const std::string_view text = recorded.text();
+  if (type.meaning == Meaning::text && side == Side::upper) return above_any_continuation(text);
+  if (type.meaning == Meaning::real || type.meaning == Meaning::decimal) {
+    return loosened_number(text, type, side);
+  }
+  OwnedValue value = parse_stored_value(text, type).value_or(OwnedValue());
+  if (type.meaning != Meaning::timestamp || value.view().is_null()) return value;
+  // Timestamps are cut to milliseconds, and by some writers to seconds.
+  const int64_t ticks = value.view().word;
+  const int64_t second = ticks_per_second(type.unit());
+  const int64_t step = ticks % second == 0 ? second : second / 1000;
+  int64_t loose = 0;
+  if (__builtin_add_overflow(ticks, static_cast<int>(side) * (step - 1), &loose)) return {};
+  return side == Side::lower && ticks > 0 ? value : OwnedValue(Value::integer(loose));
+}
+
+}  // namespace
+
+Place place_of_uri(const TableFolder& folder, std::string_view uri) {
+  if (uri.empty()) corrupt("an action names no file");
+  return folder.place_of(decode_percent(uri));
+}
+
+AddedFile::AddedFile(const TableFolder& folder, const AddAction& action)
+    : DataFile(place_of_uri(folder, action.path), count_rows(action.statistics)),
+      modification_time_(action.modification_time),
+      statistics_(action.statistics),
+      deletion_vector_(VectorDescriptor::from(action.deletion_vector)) {
+  for (const Datum value : action.partition_values) {
+    partition_values_.emplace_back(value.key(), value.text_or(""));
+  }
+}
+
+std::optional<OwnedValue> AddedFile::partition_value(const LakeField& field) const {
+  if (!field.is_partition) return std::nullopt;
+  const auto found = std::ranges::find_if(partition_values_, [&](const auto& pair) {
+    return equal_ignoring_case(pair.first, field.stored_names[0]);
+  });
+  // An empty string is NULL, whatever the type.
+  if (found == partition_values_.end() || found->second.empty()) return OwnedValue();
+  std::optional<OwnedValue> value = parse_stored_value(found->second, field.type);
+  if (!value) {
+    fail(ErrorKind::corrupt, quote(place().path), ": the log gives partition ", quote(field.name),
+         " the value ", quote(found->second), ", which is not of its type");
+  }
+  return value;
+}
+
+FieldStatistics AddedFile::statistics(const FieldPath& path) const {
+  if (statistics_.empty()) return {};
+  const LeafType& type = path.back()->type;
+  try {
+    const Json json(statistics_);
+    FieldStatistics result;
+    const Datum least = member_at(json.root()["minValues"], path);
+    result.lower = bound(least, type, Side::lower);
+    result.upper = bound(member_at(json.root()["maxValues"], path), type, Side::upper);
+    // With deleted rows, only a count of none or of all still says anything.
+    if (const Datum nulls = member_at(json.root()["nullCount"], path); !nulls.is_null()) {
+      result.may_have_nulls = nulls.count() != 0;
+      result.may_have_values = nulls.count() != rows() || !least.is_null();
+    }
+    return result;
+  } catch (const Error&) {
+    // Some writers leave a bare NaN here. Statistics only save work.
+    return {};
+  }
+}
+
+}  // namespace pq::delta

@@ -1,0 +1,194 @@
+#include "reader/lake/delta/delta_log.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "reader/lake/delta/actions.h"
+#include "reader/lake/delta/log_files.h"
+
+namespace pq::delta {
+namespace {
+
+// Commits are read in parallel, and these many at a time so that a long log takes little memory.
+constexpr int64_t commits_at_once = 256;
+
+// The table after some number of commits.
+struct State {
+  int64_t version = -1;
+  FileEntry last_read;  // If this file changes, the table was replaced.
+  std::optional<Protocol> protocol;
+  std::optional<Metadata> metadata;
+  std::string metadata_path;
+  std::shared_ptr<const LakeField> schema;  // Null until it is parsed.
+  // By location, which the file itself holds.
+  std::unordered_map<std::string_view, std::shared_ptr<const AddedFile>> files;
+
+  void apply(Actions actions, const FileEntry& source) {
+    if (actions.protocol && actions.protocol != protocol) {
+      protocol = std::move(actions.protocol);
+      schema = nullptr;
+    }
+    if (actions.metadata && actions.metadata != metadata) {
+      metadata = std::move(actions.metadata);
+      metadata_path = source.path;
+      schema = nullptr;
+    }
+    for (FileAction& action : actions.files) apply(std::move(action));
+  }
+
+  // A commit that changes a file's deletion vector adds it with the new one and removes it with the
+  // old one, in either order.
+  void apply(FileAction action) {
+    const std::string_view location =
+        action.added ? action.added->place().location : action.location;
+    if (const auto found = files.find(location); found != files.end()) {
+      const auto& vector = found->second->deletion_vector();
+      if (action.added || action.vector_id == (vector ? vector->unique_id() : "")) {
+        files.erase(found);
+      }
+    }
+    if (action.added) files.emplace(location, std::move(action.added));
+  }
+};
+
+// The files to read for a version: perhaps a checkpoint, and then the commits after it.
+struct Segment {
+  std::optional<Checkpoint> checkpoint;
+  int64_t version = 0;
+  bool continues = false;  // Whether it starts from the state that was read before.
+};
+
+class DeltaLog final : public LakeLog {
+ public:
+  DeltaLog(std::shared_ptr<const TableFolder> folder, std::optional<int64_t> version)
+      : folder_(std::move(folder)), wanted_(version) {}
+
+  std::shared_ptr<const LakeVersion> read() override {
+    // Old commits are cleaned up oldest first, so while the last one read is there, so is any next.
+    const bool is_same_table = result_ && folder_->is_unchanged(state_.last_read);
+    if (is_same_table &&
+        (wanted_ || !folder_->find_if_there(commit_file(*folder_, state_.version + 1)))) {
+      return result_;
+    }
+    Segment segment;
+    with_patience([&] { segment = find_segment(is_same_table); });
+    result_ = nullptr;
+    if (!segment.continues) state_ = {};
+    if (segment.checkpoint) read_checkpoint(*segment.checkpoint);
+    while (state_.version < segment.version) {
+      read_commits(std::min(segment.version - state_.version, commits_at_once));
+    }
+    return result_ = finish();
+  }
+
+  std::vector<Commit> history() override {
+    const LogFiles files(*folder_);
+    const std::vector<int64_t> versions(files.commits().begin(), files.commits().end());
+    std::vector<Commit> commits(versions.size());
+    folder_->in_parallel(versions.size(), [&](size_t i) {
+      commits[i] = read_commit_info(folder_->find(commit_file(*folder_, versions[i])), versions[i]);
+    });
+    return commits;
+  }
+
+ private:
+  Segment find_segment(bool can_continue) const {
+    const LogFiles files(*folder_);
+    Segment segment;
+    segment.checkpoint = files.checkpoint_for(wanted_.value_or(INT64_MAX));
+    const int64_t start = segment.checkpoint ? segment.checkpoint->version : -1;
+    const int64_t newest =
+        std::max(start, files.commits().empty() ? -1 : *files.commits().rbegin());
+    segment.version = wanted_.value_or(newest);
+    if (wanted_ && (*wanted_ < 0 || (*wanted_ != start && !files.commits().contains(*wanted_)))) {
+      no_such_version(*folder_, *wanted_);
+    }
+    const std::string log = quote(log_folder(*folder_).path);
+    if (newest < 0) fail(ErrorKind::corrupt, log, ": the log has no committed version");
+    if (can_continue && state_.version <= newest && !files.first_gap(state_.version, newest)) {
+      return {.checkpoint = std::nullopt, .version = newest, .continues = true};
+    }
+    if (const std::optional<int64_t> gap = files.first_gap(start, segment.version)) {
+      fail(ErrorKind::corrupt, log, ": version ", segment.version, " cannot be read, because ",
+           quote(commit_file(*folder_, *gap).path), " is missing");
+    }
+    return segment;
+  }
+
+  // Applies the files in order, and returns the sidecars that they name.
+  std::vector<Place> apply_files(size_t count, const std::function<FileEntry(size_t)>& find) {
+    std::vector<FileEntry> entries(count);
+    std::vector<Actions> actions(count);
+    folder_->in_parallel(count, [&](size_t i) {
+      entries[i] = find(i);
+      actions[i] = read_actions(*folder_, entries[i]);
+    });
+    std::vector<Place> sidecars;
+    for (size_t i = 0; i < count; ++i) {
+      sidecars.insert(sidecars.end(), actions[i].sidecars.begin(), actions[i].sidecars.end());
+      state_.apply(std::move(actions[i]), entries[i]);
+      state_.last_read = entries[i];
+    }
+    return sidecars;
+  }
+
+  void read_checkpoint(const Checkpoint& checkpoint) {
+    const std::vector<Place> sidecars =
+        apply_files(checkpoint.parts.size(), [&](size_t i) { return checkpoint.parts[i]; });
+    apply_files(sidecars.size(), [&](size_t i) { return folder_->find(sidecars[i]); });
+    state_.version = checkpoint.version;
+    state_.last_read = checkpoint.parts[0];
+  }
+
+  void read_commits(int64_t count) {
+    const int64_t first = state_.version + 1;
+    apply_files(static_cast<size_t>(count), [&](size_t i) {
+      return folder_->find(commit_file(*folder_, first + static_cast<int64_t>(i)));
+    });
+    state_.version += count;
+  }
+
+  std::shared_ptr<const LakeVersion> finish() {
+    in_file(log_folder(*folder_).path, [&] {
+      if (!state_.protocol) corrupt("the log has no protocol");
+      state_.protocol->check();
+      if (!state_.metadata) corrupt("the log has no metadata");
+    });
+    if (!state_.schema) {
+      state_.schema = std::make_shared<LakeField>(in_file(
+          state_.metadata_path, [&] { return state_.metadata->parse_schema(*state_.protocol); }));
+    }
+    std::vector<std::shared_ptr<const AddedFile>> files;
+    files.reserve(state_.files.size());
+    for (const auto& [location, file] : state_.files) files.push_back(file);
+    std::ranges::sort(files, {}, [](const auto& file) {
+      return std::pair<int64_t, std::string_view>(file->modification_time(), file->place().path);
+    });
+    auto version = std::make_shared<LakeVersion>();
+    version->schema = state_.schema;
+    version->files.reserve(files.size());
+    for (const std::shared_ptr<const AddedFile>& file : files) {
+      LakeFile& listed = version->files.emplace_back();
+      listed.data = file;
+      if (!file->deletion_vector()) continue;
+      listed.deleted_rows = [folder = folder_, file](const std::shared_ptr<const ParquetFile>&) {
+        return file->deletion_vector()->read(*folder, file->place().path);
+      };
+    }
+    return version;
+  }
+
+  std::shared_ptr<const TableFolder> folder_;
+  std::optional<int64_t> wanted_;
+  State state_;
+  std::shared_ptr<const LakeVersion> result_;  // Null unless `state_` is whole.
+};
+
+}  // namespace
+
+std::unique_ptr<LakeLog> open_log(std::shared_ptr<const TableFolder> folder,
+                                  std::optional<int64_t> version) {
+  return std::make_unique<DeltaLog>(std::move(folder), version);
+}
+
+}  // namespace pq::delta

@@ -1,0 +1,70 @@
+#include "reader/lake/hudi/timeline.h"
+
+#include <algorithm>
+
+#include "reader/base/text.h"
+
+namespace pq::hudi {
+namespace {
+
+bool is_completed_write(std::string_view action) {
+  return action == "commit" || action == "deltacommit" || action == "replacecommit";
+}
+
+// A bare `inflight` is a commit's. The other kinds of write complete as one of the three above.
+bool is_unfinished_write(std::string_view ending) {
+  const std::string_view action = ending.substr(0, ending.find('.'));
+  if (ending == "inflight") return true;
+  return (ending.ends_with(".inflight") || ending.ends_with(".requested")) &&
+         (is_completed_write(action) || action == "compaction" || action == "logcompaction" ||
+          action == "clustering");
+}
+
+}  // namespace
+
+// A name is `<instant>.<action>.<state>` or, once complete, `<instant>[_<completion>].<action>`.
+Timeline::Timeline(const TableFolder& folder, const Place& place,
+                   const std::vector<std::string>& names) {
+  std::set<std::string> writes;
+  std::set<std::string> savepoints;
+  for (const std::string& name : names) {
+    const size_t dot = name.find('.');
+    if (name.empty() || !is_digit(name[0]) || dot == std::string::npos) continue;
+    const size_t instant_end = std::min(name.find('_'), dot);
+    const std::string instant = name.substr(0, instant_end);
+    const std::string ending = name.substr(dot + 1);
+    if (is_completed_write(ending)) {
+      commits_[instant].file_name = name;
+      commits_[instant].completed_at = name.substr(0, dot).substr(std::min(instant_end + 1, dot));
+    } else if (is_unfinished_write(ending)) {
+      unfinished_.insert(instant);
+    } else {
+      if (ending == "savepoint") savepoints.insert(instant);
+      if (ending.starts_with("rollback") || ending.starts_with("restore")) has_rollbacks_ = true;
+      continue;
+    }
+    writes.insert(instant);
+  }
+  std::erase_if(unfinished_,
+                [&](const std::string& instant) { return commits_.contains(instant); });
+  // A savepoint keeps its commit in the timeline while later ones are archived.
+  const auto first = std::ranges::find_if(
+      writes, [&](const std::string& instant) { return !savepoints.contains(instant); });
+  if (!commits_.empty()) start_ = first != writes.end() ? *first : *writes.rbegin();
+  read_commits(folder, place);
+}
+
+void Timeline::read_commits(const TableFolder& folder, const Place& place) {
+  std::vector<CompletedCommit*> commits;
+  commits.reserve(commits_.size());
+  for (auto& [instant, commit] : commits_) commits.push_back(&commit);
+  folder.in_parallel(commits.size(), [&](size_t i) {
+    const FileEntry file = folder.find(place / commits[i]->file_name);
+    // Hudi takes an empty file for a commit with no details, which a replacement cannot do without.
+    if (file.size == 0 && !file.path.ends_with(".replacecommit")) return;
+    const Buffer<char> bytes = read_whole(file);
+    commits[i]->metadata = in_file(file.path, [&] { return CommitMetadata::parse(view(bytes)); });
+  });
+}
+
+}  // namespace pq::hudi

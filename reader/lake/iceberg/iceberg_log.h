@@ -1,0 +1,13 @@
+#pragma once
+
+#include "reader/lake/lake_log.h"
+
+namespace pq::iceberg {
+
+/// An Iceberg table's metadata: always `metadata_file` if that is given, and otherwise whichever is
+/// current. Nothing is read yet.
+std::unique_ptr<LakeLog> open_log(std::shared_ptr<const TableFolder> folder,
+                                  std::optional<Place> metadata_file,
+                                  std::optional<int64_t> snapshot_id);
+
+}  // namespace pq::iceberg

@@ -1,0 +1,88 @@
+#include "reader/lake/iceberg/manifest.h"
+
+#include "reader/base/text.h"
+#include "reader/base/waiting.h"
+#include "reader/lake/document/avro.h"
+
+namespace pq::iceberg {
+namespace {
+
+enum class Status : int64_t { existing, added, deleted };
+
+ManifestReference parse_reference(Datum manifest) {
+  // Version 1 has other names for the counts, and may leave them out.
+  const auto count = [&](std::string_view name, std::string_view old_name) {
+    return manifest[manifest[name].is_null() ? old_name : name];
+  };
+  const Datum added = count("added_files_count", "added_data_files_count");
+  const Datum existing = count("existing_files_count", "existing_data_files_count");
+  ManifestReference reference;
+  reference.path = manifest["manifest_path"].text();
+  reference.sequence_number = manifest["sequence_number"].optional_integer().value_or(0);
+  reference.spec_id = manifest["partition_spec_id"].optional_integer();
+  if (!added.is_null() && !existing.is_null()) {
+    reference.live_files = added.count() + existing.count();
+  }
+  return reference;
+}
+
+}  // namespace
+
+std::vector<ManifestReference> list_manifests(Datum snapshot, const Locations& locations,
+                                              const std::string& metadata_path) {
+  std::vector<ManifestReference> references;
+  std::string_view list_path;
+  std::string_view total_files;
+  in_file(metadata_path, [&] {
+    total_files = snapshot["summary"]["total-data-files"].text_or("0");
+    if (snapshot["manifests"].is_null() || !snapshot["manifest-list"].is_null()) {
+      list_path = snapshot["manifest-list"].text();
+      return;
+    }
+    for (const Datum path : snapshot["manifests"]) references.emplace_back().path = path.text();
+  });
+  if (list_path.data() == nullptr) return references;
+  const FileEntry file = locations.find(list_path);
+  const Buffer<char> bytes = read_whole(file);
+  in_file(file.path, [&] {
+    AvroReader reader(view(bytes));
+    while (const std::optional<Datum> manifest = reader.next()) {
+      references.push_back(parse_reference(*manifest));
+    }
+    // Avro that is cut after its header is still valid.
+    if (references.empty() && parse_integer(total_files) > 0) {
+      corrupt("it lists no manifests, and its snapshot has ", total_files, " files");
+    }
+  });
+  return references;
+}
+
+ManifestEntries parse_manifest(std::string_view bytes, const ManifestReference& reference,
+                               const std::map<int64_t, PartitionSpec>& specs,
+                               const Locations& locations) {
+  constexpr size_t entries_between_checks = 1024;
+  AvroReader reader(bytes);
+  const int64_t spec_id = reference.spec_id.value_or(
+      parse_integer(reader.metadata()["partition-spec-id"].text_or("")).value_or(0));
+  const auto spec = specs.find(spec_id);
+  if (spec == specs.end()) corrupt("the table has no partition spec ", spec_id);
+  const Inherited inherited = {
+      .sequence_number = reference.sequence_number, .spec_id = spec_id, .spec = &spec->second};
+  ManifestEntries entries;
+  for (size_t seen = 1; const std::optional<Datum> entry = reader.next(); ++seen) {
+    if (seen % entries_between_checks == 0) WaitScope::check();
+    const auto status = static_cast<Status>((*entry)["status"].integer());
+    if (status == Status::deleted) continue;
+    if (status != Status::existing && status != Status::added) {
+      corrupt("an entry has an unknown status");
+    }
+    entries.push_back(std::make_shared<ManifestEntry>(*entry, inherited, locations));
+  }
+  if (reference.live_files && *reference.live_files != entries.size()) {
+    corrupt("it has ", entries.size(), " files, where the manifest list says ",
+            *reference.live_files);
+  }
+  return entries;
+}
+
+}  // namespace pq::iceberg

@@ -1,0 +1,154 @@
+#include "reader/lake/iceberg/metadata.h"
+
+#include <algorithm>
+
+#include "reader/codec/unsized.h"
+#include "reader/io/path.h"
+#include "reader/lake/iceberg/schema.h"
+
+namespace pq::iceberg {
+namespace {
+
+constexpr int64_t newest_format_version = 3;
+
+// Writers spell one place in several ways: `s3://` and `s3a://`, `file:/` and `/`, `./a` and `a`.
+std::string_view plain(std::string_view path) {
+  path = without_scheme(path);
+  while (path.starts_with("./")) path.remove_prefix(2);
+  while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
+  return path;
+}
+
+Datum find_by(Datum list, std::string_view key, int64_t id) {
+  for (const Datum item : list) {
+    if (item[key].optional_integer().value_or(0) == id) return item;
+  }
+  return {};
+}
+
+PartitionSpec parse_spec(Datum fields) {
+  PartitionSpec spec;
+  for (const Datum field : fields) {
+    const std::string_view transform = field["transform"].text();
+    std::optional<int32_t>& source = spec.identity_sources.emplace_back();
+    if (transform == "identity") source = static_cast<int32_t>(field["source-id"].integer());
+    // Version 1 drops a field by making it void.
+    if (transform != "void") spec.is_partitioned = true;
+  }
+  return spec;
+}
+
+void append_flattened(Datum value, std::string& out) {
+  const bool has_children = value.is_object() || value.type() == Datum::Type::array;
+  const std::string_view text = has_children ? "" : value.text_or("");
+  out += concat(value.key().size(), ":", value.key(), value.is_null() ? "!" : "=", text.size(), ":",
+                text, "(");
+  for (const Datum child : has_children ? value : Datum()) append_flattened(child, out);
+  out += ')';
+}
+
+}  // namespace
+
+Locations::Locations(std::shared_ptr<const TableFolder> folder, std::string_view recorded_root)
+    : folder_(std::move(folder)), root_(plain(recorded_root)) {}
+
+Place Locations::place_of(std::string_view recorded) const {
+  std::string_view path = plain(recorded);
+  if (!root_.empty() && is_inside(path, root_)) {
+    path.remove_prefix(root_.size());
+    while (is_absolute(path)) path.remove_prefix(1);
+    return folder_->root() / path;
+  }
+  if (is_absolute(recorded) || without_scheme(recorded) != recorded) {
+    return folder_->place_of(recorded);
+  }
+  // A relative path starts where a relative root does.
+  return folder_->root() / (is_absolute(root_) ? std::string(path) : relative_path(root_, path));
+}
+
+Metadata::Metadata(std::string_view bytes) {
+  Buffer<char> inflated;
+  if (bytes.starts_with("\x1F\x8B")) {
+    decompress_unsized(StreamCodec::gzip, bytes, max_document_bytes, inflated);
+    bytes = view(inflated);
+  }
+  const int64_t version = json_.parse(bytes)["format-version"].integer();
+  if (version > newest_format_version) {
+    fail(ErrorKind::unsupported, "Iceberg's format version ", version, " is not supported");
+  }
+}
+
+std::map<int64_t, PartitionSpec> Metadata::partition_specs() const {
+  std::map<int64_t, PartitionSpec> specs;
+  for (const Datum spec : json_.root()["partition-specs"]) {
+    specs[spec["spec-id"].integer()] = parse_spec(spec["fields"]);
+  }
+  if (specs.empty()) specs[0] = parse_spec(json_.root()["partition-spec"]);
+  return specs;
+}
+
+Datum Metadata::current_snapshot() const {
+  constexpr int64_t none = -1;
+  const Datum root = json_.root();
+  int64_t id = root["current-snapshot-id"].optional_integer().value_or(none);
+  if (id == none) id = root["refs"]["main"]["snapshot-id"].optional_integer().value_or(none);
+  if (id == none) return {};
+  const Datum found = snapshot(id);
+  if (found.is_null()) corrupt("it lacks its current snapshot ", id);
+  return found;
+}
+
+Datum Metadata::snapshot(int64_t id) const {
+  return find_by(json_.root()["snapshots"], "snapshot-id", id);
+}
+
+Datum Metadata::schema(Datum snapshot) const {
+  const Datum root = json_.root();
+  std::optional<int64_t> id = snapshot["schema-id"].optional_integer();
+  if (!id) id = root["current-schema-id"].optional_integer();
+  if (!id || root["schemas"].is_null()) return root["schema"].required();
+  const Datum found = find_by(root["schemas"], "schema-id", *id);
+  if (found.is_null()) corrupt("it lacks schema ", *id);
+  return found;
+}
+
+std::string_view Metadata::name_mapping() const {
+  return json_.root()["properties"]["schema.name-mapping.default"].text_or("null");
+}
+
+LakeField Metadata::parse(Datum schema) const {
+  return parse_schema(schema, Json(name_mapping()).root());
+}
+
+std::string Metadata::identity_of(Datum schema) const {
+  std::string identity(name_mapping());
+  append_flattened(schema, identity);
+  return identity;
+}
+
+std::vector<LakeField> Metadata::all_schemas() const {
+  std::vector<LakeField> schemas;
+  for (const Datum each : json_.root()["schemas"]) schemas.push_back(parse(each));
+  schemas.push_back(parse(schema()));
+  std::ranges::reverse(schemas);
+  return schemas;
+}
+
+std::vector<Commit> Metadata::history() const {
+  std::multimap<std::pair<int64_t, int64_t>, Commit> ordered;
+  for (const Datum each : json_.root()["snapshots"]) {
+    Commit commit;
+    commit.version = each["snapshot-id"].integer();
+    commit.milliseconds = each["timestamp-ms"].optional_integer();
+    const Datum operation = each["summary"]["operation"];
+    if (!operation.is_null()) commit.operation = operation.text();
+    const int64_t sequence = each["sequence-number"].optional_integer().value_or(0);
+    ordered.emplace(std::pair(sequence, commit.milliseconds.value_or(0)), commit);
+  }
+  std::vector<Commit> commits;
+  commits.reserve(ordered.size());
+  for (auto& [order, commit] : ordered) commits.push_back(std::move(commit));
+  return commits;
+}
+
+}  // namespace pq::iceberg

@@ -1,0 +1,41 @@
+#include "reader/lake/lake_table.h"
+
+#include "reader/io/path.h"
+#include "reader/lake/delta/delta_log.h"
+#include "reader/lake/hudi/hudi_log.h"
+#include "reader/lake/iceberg/iceberg_log.h"
+
+namespace pq {
+namespace {
+
+// The folder above the one that holds `file`, spelt without `..` where that is possible.
+std::string table_above(std::string_view file) {
+  const std::string_view folder = parent_of(file);
+  const std::string name = without_final_separator(last_name_of(folder));
+  if (name.empty() || name == "." || name == "..") return join_path(folder, "..");
+  return parent_of(folder).empty() ? "." : std::string(parent_of(folder));
+}
+
+}  // namespace
+
+std::optional<LakeTable> LakeTable::at(const FileEntry& start, PathType type) {
+  const Place place = {start.path, start.location};
+  if (type == PathType::folder) {
+    const std::optional<LakeFormat> format = find_lake_format(*start.system, start.location);
+    if (!format) return std::nullopt;
+    return LakeTable{.format = *format, .root = place, .metadata_file = std::nullopt};
+  }
+  if (!is_iceberg_metadata_name(last_name_of(start.location))) return std::nullopt;
+  return LakeTable{.format = LakeFormat::iceberg,
+                   .root = {table_above(start.path), table_above(start.location)},
+                   .metadata_file = place};
+}
+
+std::unique_ptr<LakeLog> LakeTable::open_log(std::shared_ptr<const TableFolder> folder,
+                                             std::optional<int64_t> version) const {
+  if (format == LakeFormat::delta) return delta::open_log(std::move(folder), version);
+  if (format == LakeFormat::hudi) return hudi::open_log(std::move(folder), version);
+  return iceberg::open_log(std::move(folder), metadata_file, version);
+}
+
+}  // namespace pq

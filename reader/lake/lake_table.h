@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "reader/lake/lake_format.h"
+#include "reader/lake/lake_log.h"
+
+namespace pq {
+
+/// A lake table that was recognised, and of which nothing has been read.
+struct LakeTable {
+  LakeFormat format = LakeFormat::delta;
+  Place root;
+  /// Of an Iceberg table that was given by one of its metadata files.
+  std::optional<Place> metadata_file;
+
+  /// The table whose folder or metadata file is `start`, if it is either.
+  static std::optional<LakeTable> at(const FileEntry& start, PathType type);
+
+  /// `folder` must be that of `root`. With no `version`, the log follows the newest.
+  std::unique_ptr<LakeLog> open_log(std::shared_ptr<const TableFolder> folder,
+                                    std::optional<int64_t> version) const;
+};
+
+}  // namespace pq

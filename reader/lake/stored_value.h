@@ -1,0 +1,21 @@
+#pragma once
+
+// The values in a log, turned into the stored form of their field's type. Each function gives
+// nothing for input that is no value of the type. NaN is NULL.
+
+#include <optional>
+#include <string_view>
+
+#include "reader/types/leaf_type.h"
+
+namespace pq {
+
+/// From the text that Java or ISO 8601 has for it. A timestamp without a zone is taken as UTC.
+std::optional<OwnedValue> parse_stored_value(std::string_view text, const LeafType& type);
+
+/// From the bytes that Iceberg has for it, or for a type that was promoted to it.
+std::optional<OwnedValue> decode_stored_value(std::string_view bytes, const LeafType& type);
+
+std::optional<OwnedValue> stored_decimal(__int128_t unscaled, const LeafType& type);
+
+}  // namespace pq

@@ -1,0 +1,131 @@
+#include "reader/lake/table_folder.h"
+
+#include <chrono>
+#include <thread>
+
+#include "reader/base/text.h"
+#include "reader/io/path.h"
+#include "reader/io/url.h"
+#include "reader/lake/document/datum.h"
+
+namespace pq {
+namespace {
+
+// Empty if there is none. A single letter is a drive.
+std::string_view scheme_of(std::string_view name) {
+  const std::string_view scheme = name.substr(0, name.find(':'));
+  const auto is_allowed = [](char c) {
+    return (ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z') || is_digit(c) || c == '+' || c == '-';
+  };
+  const bool is_scheme = scheme.size() > 1 && name.substr(scheme.size()).starts_with(":/") &&
+                         std::ranges::all_of(scheme, is_allowed);
+  return is_scheme ? scheme : std::string_view();
+}
+
+}  // namespace
+
+Place Place::operator/(std::string_view name) const {
+  return {join_path(path, name), join_path(location, name)};
+}
+
+std::string_view without_scheme(std::string_view name) {
+  const std::string_view scheme = scheme_of(name);
+  if (scheme.empty()) return name;
+  name.remove_prefix(scheme.size() + 1);
+  return name.substr(name.starts_with("//") ? 2 : 0);
+}
+
+Place TableFolder::place_of(std::string_view name) const {
+  const std::string scheme = ascii_lower(scheme_of(name));
+  if (scheme.empty()) return root_ / name;
+  const std::string_view rest = without_scheme(name);
+  if (scheme == "file" && is_absolute(rest)) return {std::string(rest), std::string(rest)};
+  // Hadoop has its own names for S3.
+  const std::string url = concat(scheme == "s3a" || scheme == "s3n" ? "s3" : scheme, "://", rest);
+  return {url, url};
+}
+
+std::shared_ptr<const FileSystem> TableFolder::system_for(const Place& place) const {
+  if (!equal_ignoring_case(scheme_of(place.location), scheme_of(root_.location))) {
+    fail(ErrorKind::usage, quote(root_.path), ": its log names ",
+         quote(without_secrets(place.path)),
+         ", and reading from another kind of storage than the table's is not allowed");
+  }
+  if (place.location.find('\0') != std::string::npos) {
+    fail(ErrorKind::io, quote(place.path), ": no such file");
+  }
+  context_->confinement().check(place.location, place.path);
+  return context_->file_system(place.location);
+}
+
+std::optional<FileEntry> TableFolder::find_if_there(const Place& place) const {
+  std::shared_ptr<const FileSystem> system = system_for(place);
+  PathInfo info = system->inspect(place.location);
+  if (info.type == PathType::missing) return std::nullopt;
+  if (info.type != PathType::file) return context_->find_file(place.path, place.location);
+  return FileEntry{.path = place.path,
+                   .location = place.location,
+                   .size = info.size,
+                   .version = std::move(info.version),
+                   .system = std::move(system)};
+}
+
+FileEntry TableFolder::find(const Place& place) const {
+  std::optional<FileEntry> entry = find_if_there(place);
+  if (!entry) fail(ErrorKind::io, quote(place.path), ": no such file, though its table needs it");
+  return *std::move(entry);
+}
+
+bool TableFolder::is_unchanged(const FileEntry& entry) const {
+  return find_if_there({entry.path, entry.location}) == entry;
+}
+
+std::vector<FolderEntry> TableFolder::list(const Place& folder) const {
+  const std::shared_ptr<const FileSystem> system = system_for(folder);
+  try {
+    return system->list(folder.location);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::io) throw;
+    if (system->inspect(folder.location).type != PathType::missing) throw;
+    return {};
+  }
+}
+
+PathInfo TableFolder::inspect(const Place& folder, const FolderEntry& entry) const {
+  if (entry.info) return *entry.info;
+  const Place place = folder / entry.name;
+  return system_for(place)->inspect(place.location);
+}
+
+void TableFolder::in_parallel(size_t count, const std::function<void(size_t)>& work) const {
+  parallel_for(count, threads_, context_->interrupt(), work);
+}
+
+Buffer<char> read_whole(const FileEntry& entry) { return read_part(entry, 0, entry.size); }
+
+Buffer<char> read_part(const FileEntry& entry, uint64_t offset, uint64_t length) {
+  return in_file(entry.path, [&] {
+    if (length > max_document_bytes) {
+      fail(ErrorKind::limit, "it exceeds the limit of ", max_document_bytes, " bytes");
+    }
+    Buffer<char> bytes;
+    const std::shared_ptr<const File> file = entry.open();
+    file->read(offset, length, bytes);
+    file->verify_unchanged();
+    return bytes;
+  });
+}
+
+void with_patience(const std::function<void()>& look) {
+  for (const int milliseconds : {2, 18, 80}) {
+    try {
+      return look();
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::io) throw;
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+  }
+  look();
+}
+
+}  // namespace pq

@@ -1,0 +1,203 @@
+"""Delta Lake tables, written action by action."""
+import json
+import shutil
+
+from support import Case
+from support import parquet_writer as pw
+from support.lakes.delta import Delta, add, field, metadata, protocol, remove, struct
+
+
+class DeltaCase(Case):
+    def create(self, schema=struct(id="long"), *more, **options):
+        self.path = self.tmp / "d"
+        shutil.rmtree(self.path, ignore_errors=True)
+        return Delta(self.path, schema, *more, **options)
+
+    def ids(self, *options):
+        self.open(self.path, *options)
+        return sorted(self.column("SELECT id FROM t"))
+
+
+class Log(DeltaCase):
+    def three_commits(self):
+        table = self.create()
+        a, b, c = (table.file(f"{n} %.parquet", {"id": [n]}) for n in (1, 2, 3))
+        table.commit(a)
+        table.commit(b)
+        table.commit(remove(a), c)
+        return table, b, c
+
+    def test_each_version_has_its_own_rows(self):
+        self.three_commits()
+        self.assertEqual([2, 3], self.ids())
+        self.assertEqual([[], [1], [1, 2], [2, 3]], [self.ids(f"version={n}") for n in range(4)])
+        self.assertEqual([1, 2, 3], self.ids("lake=off"))
+        for absent in (4, -1):
+            with self.fails("no version", absent):
+                self.ids(f"version={absent}")
+
+    def test_checkpoint_in_parts_counts_only_when_whole(self):
+        table, b, c = self.three_commits()
+        table.write_start(f"{3:020}.checkpoint.0000000001.0000000002.parquet")
+        (table.log / "_last_checkpoint").write_text('{"version":3,"par')
+        self.assertEqual([2, 3], self.ids())
+        table.write_adds(f"{3:020}.checkpoint.0000000002.0000000002.parquet", [b, c])
+        for version in range(4):
+            table.commit_file(version).unlink()
+        self.assertEqual([2, 3], self.ids())
+        table.commit(remove(b))
+        self.assertEqual([3], self.ids())
+        with self.fails("no version 2"):
+            self.ids("version=2")
+
+    def test_checkpoint_with_sidecars(self):
+        table, b, c = self.three_commits()
+        table.write_adds("_sidecars/one.parquet", [b])
+        actions = [*table.start, {"sidecar": {"path": "one.parquet"}}, c]
+        (table.log / f"{3:020}.checkpoint.80a083e8-7026-4e79-81be-64bd76c43a11.json").write_text(
+            "\n".join(map(json.dumps, actions)))
+        table.commit_file(0).unlink()
+        self.assertEqual([2, 3], self.ids())
+        (table.log / "_sidecars/one.parquet").unlink()
+        with self.fails("one.parquet", "no such file"):
+            self.ids()
+
+    def test_damaged_commit_is_named(self):
+        table, *_ = self.three_commits()
+        commit = table.commit_file(2)
+        whole = commit.read_bytes()
+        for damaged in (whole[:-5], b"", b"[]", b'{"add":{}}', b'{"add":7}', whole + b"\0\0",
+                        b'{"x":' + b"[" * 100000):
+            commit.write_bytes(damaged)
+            with self.subTest(damaged[:20]), self.fails(commit.name):
+                self.ids()
+        commit.unlink()
+        with self.fails(commit.name, "missing", "version 3"):
+            self.ids()
+
+    def test_unknown_protocol_is_refused(self):
+        for action, word in ((protocol("catalogManaged"), "catalogManaged"),
+                             (protocol(version=4), "version 4")):
+            self.create().commit(action)
+            with self.fails("protocol", word):
+                self.ids()
+            self.assertEqual([], self.ids("version=0"))
+
+    def test_file_must_have_the_rows_that_the_log_records(self):
+        table = self.create()
+        table.commit(table.file("a.parquet", {"id": [1, 2]}, stats={"numRecords": 3}))
+        with self.fails("a.parquet", "2 rows"):
+            self.ids()
+
+
+class DeletionVectors(DeltaCase):
+    def test_every_storage_and_container(self):
+        table = self.create()
+        current = table.file("a.parquet", {"id": list(range(70000))}, group_rows=30000)
+        table.commit(current)
+        self.open(self.path)
+        for storage, runs, deleted in (("i", False, [0, 5, 69999]), ("u", False, range(0, 70000, 3)),
+                                       ("p", True, [*range(10, 66000), 69000])):
+            old, current = current, table.with_vector(current, deleted, storage, runs)
+            table.commit(*([current, remove(old)] if runs else [remove(old), current]))
+            left = sorted(set(range(70000)) - set(deleted))
+            self.assertEqual(left, self.column("SELECT id FROM t"))
+            self.assertEqual(len(left), self.one("SELECT count(*) FROM t"))
+            self.assertEqual(left[-1], self.one("SELECT max(id) FROM t"))
+            self.assertEqual(left[7:9], self.column("SELECT id FROM t LIMIT 2 OFFSET 7"))
+            self.assertEqual(len(left), self.one("SELECT sum(rows) FROM parquet_splits(?)",
+                                                 str(self.path)))
+
+    def test_damage_is_named(self):
+        table = self.create()
+        action = table.with_vector(table.file("a.parquet", {"id": [1, 2, 3]}), [1])
+        table.commit(action)
+        (vector,) = self.path.glob("ab/*.bin")
+        whole = vector.read_bytes()
+        for at in range(1, len(whole)):
+            vector.write_bytes(whole[:at] + bytes([whole[at] ^ 2]) + whole[at + 1:])
+            with self.fails(vector.name):
+                self.ids()
+        vector.unlink()
+        with self.fails(vector.name, "no such file"):
+            self.ids()
+        table.commit(table.with_vector(action, [3], "i"))
+        with self.fails("a.parquet", "row 3"):
+            self.ids()
+        action = table.with_vector(action, [1], "i")
+        action["add"]["deletionVector"]["cardinality"] = 2
+        table.commit(action)
+        with self.fails("a.parquet", "deletion vector"):
+            self.ids()
+
+
+class Columns(DeltaCase):
+    def test_partition_values_have_their_types(self):
+        cases = [("boolean", "true", 1), ("long", "-7", -7), ("float", "0.1", 0.10000000149011612),
+                 ("double", "NaN", None), ("decimal(5,2)", "1E+1", 10.0), ("string", "07", "07"),
+                 ("string", "", None), ("date", None, None), ("binary", "\1a", b"\1a"),
+                 ("date", "2024-02-29", "2024-02-29"), ("decimal(30,0)", "9" * 30, "9" * 30),
+                 ("timestamp", "2024-01-01T01:00:00.5Z", "2024-01-01 01:00:00.500"),
+                 ("timestamp_ntz", "2024-01-01 01:00:00", "2024-01-01 01:00:00")]
+        for kind, text, value in cases:
+            table = self.create(struct(p=kind, id="long"), ["p"])
+            table.commit(table.file("p=x/a.parquet", {"id": [1]}, {"p": text}))
+            self.open(self.path)
+            self.assertEqual([(value, 1)], self.rows("SELECT * FROM t WHERE p IS ?", value))
+        table.commit(add("p=x/a.parquet", {"p": "noon"}))
+        with self.fails("a.parquet", "noon"):
+            self.rows("SELECT * FROM t")
+
+    def test_column_mapping(self):
+        for mode, expected in (("name", [("x", 1, None)]), ("id", [(None, None, 1)])):
+            schema = struct(field("b", "string", "col-b", 7), field("a", "long", "col-a", 8),
+                            field("c", "long", "col-c", 1))
+            table = self.create(schema, mapping=mode)
+            table.commit(table.file("a.parquet", {"col-a": [1], "col-b": ["x"], "c": [2]}, stats={},
+                                    ids={"col-a": 1, "col-b": 2, "c": 3}))
+            self.open(self.path)
+            self.assertEqual(expected, self.rows("SELECT * FROM t"))
+
+    def test_widened_types(self):
+        table = self.create(struct(r="long", d="date", n="long"))
+        table.commit(table.file("a.parquet", {"r": [3], "d": [1], "n": [5]}, logical={"d": pw.DATE},
+                                stats={"minValues": {"d": "1970-01-02", "n": 5},
+                                       "maxValues": {"d": "1970-01-02", "n": 5}}))
+        self.open(self.path)
+        table.commit(metadata(struct(r="double", d="timestamp_ntz", n="decimal(22,2)")))
+        with self.fails("column 'r'", "create the table again"):
+            self.rows("SELECT * FROM t")
+        self.open(self.path)
+        self.assertEqual("[(3.0, '1970-01-02 00:00:00', 5.0)]", repr(self.rows(
+            "SELECT * FROM t WHERE d = '1970-01-02 00:00:00' AND n = 5")))
+        self.open(self.path, "decimals=text", "timestamps=s")
+        self.assertEqual([(3.0, 86400, "5.00")], self.rows("SELECT * FROM t WHERE n = '5.00'"))
+
+    def test_variant_needs_no_annotation(self):
+        table = self.create(struct(v="variant"))
+        pw.write(self.path / "a.parquet",
+                 [pw.group("v", pw.leaf("value", pw.BYTE_ARRAY), pw.leaf("metadata", pw.BYTE_ARRAY))],
+                 [(1, [pw.chunk(pw.BYTE_ARRAY, [b"\x0c\x2a"], [1]),
+                       pw.chunk(pw.BYTE_ARRAY, [b"\1\0\0"], [1])])])
+        table.commit(add("a.parquet"))
+        self.open(self.path)
+        self.assertEqual("42", self.one("SELECT v FROM t"))
+
+    def test_shortened_bounds_lose_no_rows(self):
+        micros = {8: {1: True, 2: {2: {}}}}
+        cases = [("string", "abcdef", "abc"), ("string", "ab\U0001F600", "ab\ufffd"),
+                 ("timestamp", 1000999, "1970-01-01T01:00:01.000+01:00"),
+                 ("timestamp", -1500, "1969-12-31T23:59:59.999Z"),
+                 ("double", 0.10000000149011612, 0.1), ("double", float("nan"), 1.0),
+                 ("decimal(18,0)", 2**53 + 1, 9.007199254740992e15)]
+        for kind, value, bound in cases:
+            table = self.create(struct(v=kind))
+            least = "a" if kind == "string" else bound
+            table.commit(table.file("a.parquet", {"v": [value]},
+                                    logical={"v": micros} if kind == "timestamp" else None,
+                                    stats={"numRecords": 1, "minValues": {"v": least},
+                                           "maxValues": {"v": bound}, "nullCount": {"v": 0}}))
+            self.open(self.path)
+            shown = self.one("SELECT v FROM t")
+            self.open(self.path)
+            self.assertEqual(1, self.one("SELECT count(*) FROM t WHERE v IS ?", shown), (kind, value))

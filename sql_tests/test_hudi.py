@@ -1,0 +1,120 @@
+"""Hudi tables, in the layouts of table versions 6 and 9."""
+import json
+
+from support import Case
+from support.lakes.hudi import Hudi, instant
+
+
+class Version6(Case):
+    version = 6
+
+    def create(self, properties=None, **columns):
+        self.path = self.tmp / "h"
+        return Hudi(self.path, self.version, properties, id="long", **columns)
+
+    def ids(self, *options):
+        self.open(self.path, *options)
+        return sorted(self.column("SELECT id FROM t"))
+
+    def test_newest_file_of_each_group_that_was_not_replaced(self):
+        table = self.create()
+        self.assertEqual([], self.ids())
+        table.commit(1, table.base(1, "a", {"id": [1]}, "x/y"), table.base(1, "b", {"id": [2]}, "z"))
+        table.commit(2, table.base(2, "a", {"id": [3]}, "x/y"))
+        self.assertEqual([2, 3], sorted(self.column("SELECT id FROM t")))
+        table.commit(3, table.base(3, "c", {"id": [4]}, "z"), action="replacecommit",
+                     replaced={"z": ["b"]})
+        self.assertEqual([[1, 2], [2, 3], [3, 4]],
+                         [self.ids(f"version={instant(n)}") for n in (1, 2, 3)])
+        with self.fails("no version"):
+            self.ids(f"version={instant(4)}")
+
+    def test_files_that_no_commit_claims_are_ignored(self):
+        table = self.create()
+        table.begin(1)
+        table.base(1, "early", {"id": [-1]})
+        table.commit(2, table.base(2, "a", {"id": [1]}))
+        table.base(2, "a", {"id": [-2]}, token="9-9-9")
+        table.base(3, "rolled-back", {"id": [-3]})
+        table.begin(4, "replacecommit")
+        table.base(4, "a", {"id": [-4]})
+        self.assertEqual([1], self.ids())
+
+    def test_archived_commits_count(self):
+        table = self.create()
+        table.commit(1, table.base(1, "a", {"id": [1]}, "p"), table.base(1, "b", {"id": [2]}, "q"))
+        table.commit(2, table.base(2, "a", {"id": [3]}, "p"))
+        table.commit(3, table.base(3, "c", {"id": [4]}, "r"))
+        table.commit(4, table.base(4, "b", {"id": [5]}, "q"))
+        table.archive(1)
+        table.archive(2)
+        self.assertEqual([3, 4, 5], self.ids())
+        self.assertEqual([2, 3, 4], self.ids(f"version={instant(3)}"))
+        next(self.path.glob(f"q/*{instant(1)}.parquet")).unlink()
+        with self.fails("version", "cleaned up"):
+            self.ids(f"version={instant(3)}")
+
+    def test_missing_and_damaged_files_are_named(self):
+        table = self.create()
+        table.commit(1, table.base(1, "a", {"id": [1]}))
+        commit = table.commit(2, table.base(2, "a", {"id": [2]}))
+        newest = next(self.path.glob(f"*{instant(2)}.parquet"))
+        newest.unlink()
+        with self.fails(newest.name, "no such file"):
+            self.ids()
+        commit.write_bytes(commit.read_bytes()[:-20])
+        with self.fails(commit.name, "damaged"):
+            self.ids()
+
+    def test_log_files_must_be_compacted(self):
+        table = self.create()
+        table.commit(1, table.base(1, "a", {"id": [1]}), action="deltacommit")
+        table.begin(2, "deltacommit")
+        log = table.log(2, "a")
+        self.assertEqual([1], self.ids())
+        table.commit(2, log, action="deltacommit")
+        with self.fails("log files"):
+            self.ids()
+        self.assertEqual([1], self.ids(f"version={instant(1)}"))
+        table.commit(3, table.base(3, "a", {"id": [2]}))
+        self.assertEqual([2], self.ids())
+        table.commit(4, table.log(4, "a"), action="deltacommit")
+        table.commit(5, action="deltacommit")
+        for number in range(1, 5):
+            table.archive(number)
+        with self.fails("log files"):
+            self.ids()
+
+    def test_partition_columns_that_files_lack(self):
+        table = self.create({"hoodie.datasource.write.drop.partition.columns": "true",
+                             "hoodie.table.partition.fields": "year,city"}, year="int", city="string")
+        table.commit(1, table.base(1, "a", {"id": [1]}, "year=2024/city=__HIVE_DEFAULT_PARTITION__"),
+                     table.base(1, "b", {"id": [2]}, "2025/07"))
+        self.open(self.path)
+        self.assertEqual([(1, 2024, None), (2, 2025, "07")],
+                         self.rows("SELECT id, year, city FROM t ORDER BY id"))
+
+    def test_what_cannot_be_honoured_is_refused(self):
+        self.create()
+        (self.path / ".hoodie/.schema").mkdir()
+        (self.path / f".hoodie/.schema/{instant(1)}.schemacommit").write_text(json.dumps(
+            {"schemas": [{"fields": [{"id": 5, "name": name}]} for name in ("id", "key")]}))
+        with self.fails("renamed"):
+            self.ids()
+        for settings, words in (("version=5", "version 5"),
+                                ("version=9\nhoodie.table.base.file.format=ORC", "not Parquet")):
+            (self.path / ".hoodie/hoodie.properties").write_text("hoodie.table." + settings)
+            with self.fails(words):
+                self.ids()
+
+
+class Version9(Version6):
+    version = 9
+
+    def test_log_file_that_completed_after_compaction_began_is_pending(self):
+        table = self.create()
+        table.commit(1, table.base(1, "a", {"id": [1]}), action="deltacommit")
+        table.commit(2, table.log(2, "a"), action="deltacommit", completed=4)
+        table.commit(3, table.base(3, "a", {"id": [2]}), completed=5)
+        with self.fails("log files"):
+            self.ids()
