@@ -1,4 +1,5 @@
 reader_sources += files(
   'hfile_cursor.cpp',
   'reader.cpp',
+  'writer.cpp',
 )

@@ -1,8 +1,9 @@
-// The C++ interface to the Parquet and HFile readers. It needs no SQLite.
+// The C++ interface to the Parquet reader and writer, and to the HFile reader. It needs no SQLite.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <optional>
 #include <span>
@@ -78,6 +79,46 @@ class Reader {
  private:
   struct State;
   std::shared_ptr<const State> state_;
+};
+
+enum class Codec : std::uint8_t { zstd, snappy, gzip, lz4, brotli, none };
+
+/// The options of the SQL function `parquet_write`.
+struct WriterOptions {
+  Codec codec = Codec::zstd;
+  std::optional<int> level = std::nullopt;
+  std::uint64_t row_group_rows = 131072;
+  std::string types = {};  ///< As in `a INTEGER, b DATE`. Values must convert to these.
+  std::vector<std::string> partition_by = {};
+  std::vector<std::string> bloom = {};
+  bool overwrite = false;
+};
+
+/// Writes a Parquet file or, with `partition_by`, a folder. It encodes on other threads.
+///
+/// The destination stays as it was until `commit` succeeds. After that, or after any exception,
+/// the writer is closed. Not thread-safe.
+class Writer {
+ public:
+  /// A column's type counts as it does in an SQLite table: the values decide how they are stored,
+  /// and a `DATE`, for example, is stored as one if every value would read back the same.
+  Writer(const std::string& path, const std::vector<Column>& columns,
+         const WriterOptions& options = {});
+  Writer(Writer&& other) noexcept;
+  Writer& operator=(Writer&& other) noexcept;
+  ~Writer();
+
+  /// Copies a value for each column. NaN is written as NULL.
+  void write(std::span<const Value> row);
+  void write(std::initializer_list<Value> row) { write(std::span(row.begin(), row.size())); }
+
+  /// Returns the number of rows, once they are safe on the disk under their name.
+  std::uint64_t commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> take_state();
+  std::unique_ptr<State> state_;
 };
 
 enum class SeekResult : std::uint8_t {

@@ -62,13 +62,33 @@ std::shared_ptr<const Snapshot> Dataset::look() {
   return source_->look(declared_);
 }
 
+void Dataset::set_unlisted_files(std::vector<UnlistedFile> files) {
+  if (files == unlisted_) return;
+  unlisted_ = std::move(files);
+  table_.reset();
+  expire();
+}
+
+std::shared_ptr<const Snapshot> Dataset::with_unlisted_files(
+    std::shared_ptr<const Snapshot> found) const {
+  if (unlisted_.empty()) return found;
+  DatasetFiles unlisted;
+  for (const auto& [file, folders] : unlisted_)
+    unlisted.push_back(std::make_shared<DatasetFile>(file, folders, options_));
+  SnapshotFiles files = found->files();
+  for (auto& file : snapshot_files(found->columns(), unlisted, options_))
+    files.push_back(std::move(file));
+  return std::make_shared<Snapshot>(found->columns(), std::move(files), found->skipped_files());
+}
+
 const std::shared_ptr<LazyTable>& Dataset::refresh() {
   const auto now = std::chrono::steady_clock::now();
   if (last_look_ && now - *last_look_ < options_.refresh_interval) return table_;
   expire();
   std::shared_ptr<const Snapshot> snapshot = look();
-  if (!table_ || &table_->snapshot() != snapshot.get()) {
-    table_ = std::make_shared<LazyTable>(std::move(snapshot), settings_);
+  if (!table_ || snapshot != found_) {
+    table_ = std::make_shared<LazyTable>(with_unlisted_files(snapshot), settings_);
+    found_ = std::move(snapshot);
   }
   last_look_ = now;
   return table_;

@@ -14,6 +14,14 @@ namespace pq {
 
 struct LakeTable;
 
+/// A file that counts as lying in `folders` below a dataset's path, though no listing finds it.
+struct UnlistedFile {
+  std::shared_ptr<const ParquetFile> file;
+  std::string folders;
+
+  bool operator==(const UnlistedFile&) const = default;
+};
+
 /// The files that some paths refer to, which may come and go, under columns that stay fixed.
 /// Not thread-safe.
 class Dataset {
@@ -39,12 +47,15 @@ class Dataset {
   const std::shared_ptr<LazyTable>& refresh();
   /// Makes the next `refresh` look, however recent the last look was.
   void expire() { last_look_.reset(); }
+  /// These come after the files that are found. If they are new, it forgets the last look.
+  void set_unlisted_files(std::vector<UnlistedFile> files);
   /// The result of the last `refresh` that succeeded, or null.
   const std::shared_ptr<LazyTable>& last_seen() const { return table_; }
 
  private:
   std::optional<LakeTable> lake_table();
   std::unique_ptr<SnapshotSource> choose_source();
+  std::shared_ptr<const Snapshot> with_unlisted_files(std::shared_ptr<const Snapshot> found) const;
   std::shared_ptr<const Snapshot> look();
 
   TableOptions options_;
@@ -53,6 +64,8 @@ class Dataset {
   std::vector<PathResolver> paths_;
   std::vector<TableColumn> declared_;
   std::unique_ptr<SnapshotSource> source_;
+  std::vector<UnlistedFile> unlisted_;
+  std::shared_ptr<const Snapshot> found_;  // What `table_` was made from.
   std::shared_ptr<LazyTable> table_;
   std::optional<std::chrono::steady_clock::time_point> last_look_;  // Empty unless it succeeded.
 };

@@ -7,6 +7,7 @@
 
 #include "reader/base/ranges.h"
 #include "reader/dataset/base_folder.h"
+#include "reader/dataset/write_options.h"
 #include "reader/types/mapping.h"
 
 namespace pq {
@@ -38,6 +39,8 @@ struct TableOptions {
   bool use_statistics = true;
   std::optional<size_t> threads;
   std::optional<size_t> memory;
+  bool append = false;
+  std::optional<WriteOptions> write;  ///< Empty if none was given.
 
   /// The name that `renames` give to a file's column or partition key.
   std::string column_name(std::string_view stored_name) const;

@@ -47,7 +47,7 @@ std::pair<int64_t, int64_t> extremes(std::span<const int64_t> values, const Less
   return {min, max};
 }
 
-std::pair<int64_t, int64_t> extremes(const StoredColumn& column, std::span<const int64_t> values) {
+std::pair<int64_t, int64_t> extremes(const TypedColumn& column, std::span<const int64_t> values) {
   if (column.has_bytes()) {
     return extremes(values, [&](int64_t a, int64_t b) {
       return bytes_precede(column.type, column.bytes(a), column.bytes(b));
@@ -67,7 +67,7 @@ bool number_precedes(const Bound& a, const Bound& b) {
 
 }  // namespace
 
-std::optional<Bounds> find_bounds(const StoredColumn& column, std::span<const int64_t> values) {
+std::optional<Bounds> find_bounds(const TypedColumn& column, std::span<const int64_t> values) {
   if (values.empty()) return std::nullopt;
   const auto [least, greatest] = extremes(column, values);
   const Kind kind = column.type.stored_kind();

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "reader/write/stored_column.h"
+#include "reader/write/typed_column.h"
 
 namespace pq {
 
@@ -23,7 +23,7 @@ struct Bounds {
 
 /// Bounds for `values`, which are some words of `column`. Empty if there are no values, or if
 /// nothing short sorts after the greatest.
-std::optional<Bounds> find_bounds(const StoredColumn& column, std::span<const int64_t> values);
+std::optional<Bounds> find_bounds(const TypedColumn& column, std::span<const int64_t> values);
 
 /// Whether `a` sorts before `b` in Parquet's order for the type.
 bool precedes(const LeafType& type, const Bound& a, const Bound& b);

@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "reader/base/limits.h"
+#include "reader/base/text.h"
 #include "reader/format/bloom_filter.h"
 #include "reader/format/thrift_writer.h"
 #include "reader/write/dictionary_builder.h"
@@ -20,9 +21,23 @@ unsigned bits_for(size_t greatest_code) {
   return std::max(1U, static_cast<unsigned>(std::bit_width(greatest_code)));
 }
 
+// DuckDB looks a blob up in a bloom filter by the text that it prints for it.
+std::string as_duckdb_prints(std::string_view blob) {
+  std::string text;
+  for (const char c : blob) {
+    const auto byte = static_cast<uint8_t>(c);
+    if (c >= ' ' && c <= '~' && c != '\\' && c != '\'' && c != '"') {
+      text += c;
+    } else {
+      text += {'\\', 'x', upper_hex_digits[byte >> 4], upper_hex_digits[byte & 15]};
+    }
+  }
+  return text;
+}
+
 class ChunkEncoder {
  public:
-  ChunkEncoder(const StoredColumn& column, Compressor& compressor)
+  ChunkEncoder(const TypedColumn& column, Compressor& compressor)
       : column_(column), compressor_(compressor) {}
 
   EncodedChunk run() {
@@ -144,7 +159,7 @@ class ChunkEncoder {
     return chunk_.pages.size() - start;
   }
 
-  const StoredColumn& column_;
+  const TypedColumn& column_;
   Compressor& compressor_;
   EncodedChunk chunk_;
   BuiltDictionary dictionary_;
@@ -156,16 +171,18 @@ class ChunkEncoder {
 
 }  // namespace
 
-EncodedChunk encode_chunk(const StoredColumn& column, Compressor& compressor) {
+EncodedChunk encode_chunk(const TypedColumn& column, Compressor& compressor) {
   return ChunkEncoder(column, compressor).run();
 }
 
-Buffer<char> encode_bloom_filter(const StoredColumn& column) {
+Buffer<char> encode_bloom_filter(const TypedColumn& column) {
   if (column.words.empty() || column.type.meaning == Meaning::boolean) return {};
   Buffer<char> scratch;
   Buffer<uint64_t> hashes;
   for (const int64_t word : column.words) {
     hashes.push_back(bloom_hash(column.bare_bytes(word, scratch)));
+    if (column.type.meaning == Meaning::binary)
+      hashes.push_back(bloom_hash(as_duckdb_prints(column.bytes(word))));
     // The two zeros are equal, and a reader may ask for only one.
     if (const auto real = std::bit_cast<double>(word);
         column.type.meaning == Meaning::real && real == 0) {

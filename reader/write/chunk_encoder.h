@@ -5,7 +5,7 @@
 
 #include "reader/codec/compressor.h"
 #include "reader/write/bounds.h"
-#include "reader/write/stored_column.h"
+#include "reader/write/typed_column.h"
 
 namespace pq {
 
@@ -36,9 +36,9 @@ struct EncodedChunk {
 
 /// Encodes at least one row as data pages of version 1: through a dictionary as far as one pays,
 /// and as PLAIN from there.
-EncodedChunk encode_chunk(const StoredColumn& column, Compressor& compressor);
+EncodedChunk encode_chunk(const TypedColumn& column, Compressor& compressor);
 
 /// A bloom filter with its header. Empty for booleans, and where there are no values.
-Buffer<char> encode_bloom_filter(const StoredColumn& column);
+Buffer<char> encode_bloom_filter(const TypedColumn& column);
 
 }  // namespace pq

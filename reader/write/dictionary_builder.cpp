@@ -18,14 +18,14 @@ struct Numbers {
 };
 
 struct Strings {
-  const StoredColumn& column;
+  const TypedColumn& column;
 
   uint64_t hash_of(int64_t word) const { return hash(Value::blob(column.bytes(word))); }
   bool equal(int64_t a, int64_t b) const { return column.bytes(a) == column.bytes(b); }
 };
 
 template <class Values>
-BuiltDictionary build(const StoredColumn& column, const Values& values, size_t max_bytes) {
+BuiltDictionary build(const TypedColumn& column, const Values& values, size_t max_bytes) {
   constexpr size_t least_entry_bytes = 4;
   const size_t most_entries = std::min(column.words.size(), max_bytes / least_entry_bytes);
   Buffer<uint32_t> slots;  // A code plus one, or 0 if free.
@@ -57,7 +57,7 @@ BuiltDictionary build(const StoredColumn& column, const Values& values, size_t m
 
 }  // namespace
 
-BuiltDictionary build_dictionary(const StoredColumn& column, size_t max_bytes) {
+BuiltDictionary build_dictionary(const TypedColumn& column, size_t max_bytes) {
   return column.has_bytes() ? build(column, Strings{column}, max_bytes)
                             : build(column, Numbers(), max_bytes);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reader/write/stored_column.h"
+#include "reader/write/typed_column.h"
 
 namespace pq {
 
@@ -13,6 +13,6 @@ struct BuiltDictionary {
 };
 
 /// Covers values until the next would take the entries past `max_bytes`.
-BuiltDictionary build_dictionary(const StoredColumn& column, size_t max_bytes);
+BuiltDictionary build_dictionary(const TypedColumn& column, size_t max_bytes);
 
 }  // namespace pq

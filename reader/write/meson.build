@@ -1,10 +1,27 @@
 reader_sources += files(
+  'append.cpp',
+  'append_plan.cpp',
   'bounds.cpp',
   'chunk_encoder.cpp',
+  'destination.cpp',
   'dictionary_builder.cpp',
+  'draft.cpp',
+  'export.cpp',
+  'file_builder.cpp',
+  'file_changes.cpp',
+  'file_names.cpp',
+  'file_writer.cpp',
+  'group_encoder.cpp',
   'metadata.cpp',
+  'partitioned_rows.cpp',
+  'read_back.cpp',
   'rle_encoder.cpp',
-  'stored_column.cpp',
+  'row_spool.cpp',
+  'stored_form.cpp',
+  'type_chooser.cpp',
+  'typed_column.cpp',
+  'value_kinds.cpp',
+  'write_plan.cpp',
 )
 
 configure_file(

@@ -14,6 +14,10 @@ constexpr int bare = ThriftWriter::bare;
 
 enum class BoundaryOrder : int32_t { unordered, ascending, descending };
 
+uint64_t first_data_page(const WrittenChunk& chunk) {
+  return static_cast<uint64_t>(chunk.pages.offset) + chunk.summary.dictionary_bytes;
+}
+
 bool all_have_bounds(Pages pages) {
   return std::all_of(pages.begin(), pages.end(),
                      [](const PageSummary& page) { return page.bounds || !page.has_values(); });
@@ -105,7 +109,7 @@ void write_column_chunk(ThriftWriter& out, const WrittenFile& file, const Writte
     out.i64(5, group.rows);
     out.i64(6, chunk.summary.uncompressed_bytes);
     out.i64(7, chunk.pages.length);
-    out.i64(9, chunk.pages.offset + chunk.summary.dictionary_bytes);
+    out.i64(9, first_data_page(chunk));
     if (has_dictionary) out.i64(11, chunk.pages.offset);
     out.structure(12, [&] { write_statistics(out, file.types[column], chunk.summary.pages); });
     write_encoding_stats(out, 13, chunk.summary);
@@ -117,7 +121,7 @@ void write_column_chunk(ThriftWriter& out, const WrittenFile& file, const Writte
 
 void write_row_group(ThriftWriter& out, const WrittenFile& file, const WrittenGroup& group) {
   uint64_t uncompressed_bytes = 0;
-  uint64_t compressed_bytes = 0;
+  int64_t compressed_bytes = 0;
   out.list(1, Type::structure, group.chunks.size());
   for (size_t column = 0; column < group.chunks.size(); ++column) {
     out.structure(bare, [&] { write_column_chunk(out, file, group, column); });
@@ -172,7 +176,7 @@ void write_column_index(const LeafType& type, const WrittenChunk& chunk, Buffer<
 }
 
 void write_offset_index(const WrittenChunk& chunk, Buffer<char>& bytes) {
-  uint64_t offset = chunk.pages.offset + chunk.summary.dictionary_bytes;
+  uint64_t offset = first_data_page(chunk);
   uint64_t first_row = 0;
   ThriftWriter out(bytes);
   out.structure(bare, [&] {

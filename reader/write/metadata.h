@@ -4,15 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "reader/format/column_chunk.h"
 #include "reader/write/chunk_encoder.h"
 
 namespace pq {
-
-/// Where some bytes lie in a file.
-struct Extent {
-  uint64_t offset = 0;
-  uint64_t length = 0;
-};
 
 struct WrittenChunk {
   ChunkSummary summary;

@@ -10,7 +10,7 @@
 namespace pq {
 
 /// One column of a row group in the stored form of its type, ready to be encoded.
-struct StoredColumn {
+struct TypedColumn {
   LeafType type;
   Buffer<uint32_t> levels;  ///< For each row, 1 if it has a value and 0 if it is NULL.
   Buffer<int64_t> words;    ///< For each value: an integer, a real's bits, or a `Slice` of `base`.

@@ -1,4 +1,4 @@
-#include "reader/write/stored_column.h"
+#include "reader/write/typed_column.h"
 
 #include "reader/write/rle_encoder.h"
 
@@ -12,7 +12,7 @@ void append_raw(T value, Buffer<char>& out) {
 
 }  // namespace
 
-void StoredColumn::append_plain(std::span<const int64_t> values, Buffer<char>& out) const {
+void TypedColumn::append_plain(std::span<const int64_t> values, Buffer<char>& out) const {
   switch (type.physical.type) {
     case PhysicalType::boolean: {
       Buffer<uint32_t> bits;
@@ -40,7 +40,7 @@ void StoredColumn::append_plain(std::span<const int64_t> values, Buffer<char>& o
   }
 }
 
-std::string_view StoredColumn::bare_bytes(int64_t word, Buffer<char>& scratch) const {
+std::string_view TypedColumn::bare_bytes(int64_t word, Buffer<char>& scratch) const {
   if (has_bytes()) return bytes(word);
   scratch.clear();
   append_plain({&word, 1}, scratch);

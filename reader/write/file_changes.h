@@ -1,0 +1,64 @@
+#pragma once
+
+#include <set>
+#include <span>
+
+#include "reader/write/partitioned_rows.h"
+
+namespace pq {
+
+/// Changes to files and folders that are undone, last first, unless they are kept.
+/// Paths are absolute, and do not end with a separator.
+class FileChanges {
+ public:
+  /// `context` must outlive this.
+  explicit FileChanges(const Context& context) : context_(context) {}
+  FileChanges(const FileChanges&) = delete;
+  FileChanges& operator=(const FileChanges&) = delete;
+  ~FileChanges();
+
+  /// Makes the folder and those above it, as far as they are missing.
+  void make_folders(const std::string& folder);
+  void move_folder(const std::string& from, const std::string& to);
+
+  /// These three name drafts, which must be `HiddenDraft`s.
+  void add_file(const Draft& draft, const std::string& to);
+  void replace_file(const Draft& draft, const std::string& to);
+  /// Gives each file a new name in its partition's folder below `root`, through no link.
+  void add_partition_files(std::span<const PartitionFile> files, const std::string& root);
+
+  void remove_file(const std::string& file);
+
+  /// Makes the changes so far survive a loss of power.
+  void sync();
+
+  void keep() noexcept;
+  /// After a failure, another call goes on from the change that could not be undone.
+  void undo();
+
+ private:
+  struct Change {
+    enum class Type : uint8_t {
+      made_folder,
+      added_file,
+      moved_folder,
+      removed_file,
+      replaced_file
+    };
+    Type type;
+    std::string path;
+    std::string other = {};  // Where the folder was, or where the old file is kept.
+  };
+
+  template <class Action>
+  void apply(Change change, const Action& action);
+  void make_folder(const std::string& folder);
+  void add_partition_file(const PartitionFile& file, const std::string& root);
+  PathInfo inspect(const std::string& path) const;
+
+  const Context& context_;
+  std::vector<Change> changes_;
+  std::set<std::string> unsynced_folders_;
+};
+
+}  // namespace pq

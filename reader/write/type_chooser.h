@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <span>
+
+#include "reader/write/typed_column.h"
+#include "reader/write/value_column.h"
+#include "reader/write/value_kinds.h"
+
+namespace pq {
+
+/// Chooses a column's Parquet type, and stores values in it.
+///
+/// Any value may overturn the choice. Earlier values must then be stored again, which may overturn
+/// it once more; but it never returns to a type that it has left.
+class TypeChooser {
+ public:
+  /// `column` must outlive this.
+  explicit TypeChooser(const OutputColumn& column);
+
+  const OutputColumn& column() const { return *column_; }
+  LeafType type() const;
+
+  /// Throws if the column has a type to which `value` does not convert.
+  void check(const Value& value, uint64_t row) const;
+
+  /// `rows` has each value's number, for messages. The result points into `values`, whose heap may
+  /// have grown.
+  TypedColumn store(ValueColumn& values, std::span<const uint64_t> rows);
+
+  /// Says that all values have been seen. Those that come again have been read from a file, where
+  /// an integer may have become the equal real.
+  void close() { is_closed_ = true; }
+
+ private:
+  const OutputColumn* column_;
+  // The types that no value has ruled out, best first. Unless the column has a type, values must
+  // read back from them unchanged, and their common type comes after the last.
+  std::deque<LeafType> candidates_;
+  ValueKinds kinds_;
+  bool is_closed_ = false;
+};
+
+}  // namespace pq
