@@ -20,4 +20,7 @@ void register_connection_functions(const std::shared_ptr<Connection>& connection
 /// `read_parquet` and `parquet_scan`, which only say what to write in their place.
 void register_foreign_functions(const std::shared_ptr<Connection>& connection);
 
+/// `parquet_write`.
+void register_write_function(const std::shared_ptr<Connection>& connection);
+
 }  // namespace pq::ext

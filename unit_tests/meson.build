@@ -25,6 +25,8 @@ unit_tests = executable(
     'scan/read_ahead_test.cpp',
     'types/conversion_test.cpp',
     'types/types_test.cpp',
+    'write/encoding_test.cpp',
+    'write/faults_test.cpp',
   ),
   cpp_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
   include_directories: root,

@@ -5,5 +5,7 @@ ext_sources += files(
   'history_rows.cpp',
   'metadata_functions.cpp',
   'scalar_function.cpp',
+  'source_query.cpp',
   'table_function.cpp',
+  'write_function.cpp',
 )

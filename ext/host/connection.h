@@ -5,6 +5,7 @@
 
 #include "ext/host/dialect.h"
 #include "ext/host/interrupt_watch.h"
+#include "ext/host/open_writes.h"
 #include "ext/host/permissions.h"
 #include "ext/host/sqlite.h"
 #include "ext/host/table_registry.h"
@@ -31,6 +32,7 @@ class Connection {
   const Interrupt& interrupt() const { return context_->interrupt(); }
   TableRegistry& tables() { return tables_; }
   Permissions& permissions() { return permissions_; }
+  OpenWrites& writes() { return writes_; }
 
   /// The folder of a schema's database file; empty if it has none.
   std::string folder_of(const char* schema) const;
@@ -42,6 +44,7 @@ class Connection {
   std::shared_ptr<Context> context_;
   TableRegistry tables_;
   Permissions permissions_;
+  OpenWrites writes_;
 };
 
 /// A copy of `connection` for SQLite to keep as client data, and the functions to use with it.

@@ -1,4 +1,5 @@
 ext_sources += files(
+  'appender.cpp',
   'arguments.cpp',
   'declaration.cpp',
   'file_table.cpp',
@@ -10,4 +11,5 @@ ext_sources += files(
   'parquet_module.cpp',
   'parquet_table.cpp',
   'stored_choices.cpp',
+  'write_options.cpp',
 )

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "ext/tables/arguments.h"
+#include "ext/tables/write_options.h"
 #include "reader/base/error.h"
 #include "reader/base/text.h"
 #include "reader/types/number_text.h"
@@ -136,16 +137,37 @@ constexpr auto known_options = std::to_array<Option<TableOptions>>({
        o.threads = std::min<uint64_t>(whole_number(a, 1), max_threads);
      }},
     {"memory", [](const Argument& a, TableOptions& o) { o.memory = parse_memory(a); }},
+    {"append", [](const Argument& a, TableOptions& o) { o.append = is_on(a); }},
 });
+
+// A table that takes rows must show each of them, as it was given.
+void settle_appending(TableOptions& options) {
+  if (!options.append) {
+    if (options.write) fail(ErrorKind::usage, "the options of writing need append=on");
+    return;
+  }
+  if (options.paths.size() != 1) fail(ErrorKind::usage, "append=on needs one path, to a folder");
+  const auto refuse_if = [](bool is_given, std::string_view option) {
+    if (is_given) fail(ErrorKind::usage, "append=on does not go with ", option);
+  };
+  refuse_if(options.row_groups != Ranges::all(), "row_groups");
+  refuse_if(!options.columns.empty(), "columns; use types");
+  refuse_if(options.hive == Hive::all, "hive=all");
+  refuse_if(options.hive == Hive::none && options.write && !options.write->partition_by.empty(),
+            "both hive=off and partition_by");
+  for (const DeclaredColumn& column : options.types) options.columns.push_back(column.name);
+}
 
 }  // namespace
 
 TableOptions parse_table_options(std::span<const std::string_view> arguments) {
   TableOptions options;
-  options.paths = apply_options<TableOptions>(split_arguments(arguments), known_options, options);
+  options.paths = apply_options<TableOptions>(
+      split_arguments(arguments), with_write_options<TableOptions>(known_options), options);
   if (options.paths.empty()) {
     fail(ErrorKind::usage, "a path is needed, as in USING parquet('trips.parquet')");
   }
+  settle_appending(options);
   return options;
 }
 

@@ -37,9 +37,12 @@ ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(argument
     options.bases = bases(options.paths.size());
     budget_ = connection().context()->budget(options.memory);
     dataset_.emplace(std::move(options), guarded_context(), record().stats);
+    if (dataset_->options().append) appender_ = std::make_unique<Appender>(*this);
+    if (appender_ && arguments.is_new) appender_->make_folder(*dataset_);
     refresh();
     const std::vector<TableColumn>& columns = access_->table().snapshot().columns();
     declare_columns(db, columns, dataset_->options().paths[0]);
+    if (appender_ && arguments.is_new) appender_->keep_folder(*dataset_);
     record().choices.columns = columns;
   } catch (const Error& error) {
     if (error.kind() == ErrorKind::interrupted) throw;
@@ -87,6 +90,7 @@ void ParquetTable::adopt_shared_declaration() {
 
 void ParquetTable::refresh() {
   if (!dataset_) fail(ErrorKind::io, failure_);
+  if (appender_) appender_->show_rows(*dataset_);
   const std::shared_ptr<LazyTable>& table = dataset_->refresh();
   if (access_ && &access_->table() == table.get()) return;
   record().choices.bases = dataset_->bases();
@@ -122,6 +126,39 @@ std::shared_ptr<StatementFiles> ParquetTable::look() {
   if (declaration_ == Declaration::shared) adopt_shared_declaration();
   refresh();
   return std::make_shared<ParquetFiles>(access_);
+}
+
+Appender& ParquetTable::require_appender() {
+  if (!appender_) {
+    fail(ErrorKind::usage, "table ", record().key.name,
+         " may not be modified; a folder's table takes INSERT with append=on");
+  }
+  return *appender_;
+}
+
+void ParquetTable::begin() { require_appender().begin(); }
+
+void ParquetTable::insert(std::span<sqlite3_value*> values) {
+  Appender& appender = require_appender();
+  if (declaration_ == Declaration::shared) adopt_shared_declaration();
+  if (!dataset_ || !dataset_->last_seen()) refresh();
+  appender.insert(*dataset_, values);
+}
+
+void ParquetTable::end_transaction() noexcept {
+  if (!appender_) return;
+  appender_->end_transaction();
+  if (!dataset_) return;
+  // Lets go of the scratch file that any uncommitted rows were read from.
+  dataset_->set_unlisted_files({});
+  if (!dataset_->last_seen()) access_.reset();
+}
+
+// SQLite would not tell a dropped table to commit its rows.
+void ParquetTable::drop() {
+  if (appender_ && dataset_ && appender_->has_uncommitted_rows(*dataset_))
+    throw SqliteError(SQLITE_LOCKED, "the table has uncommitted rows");
+  FileTable::drop();
 }
 
 }  // namespace pq::ext

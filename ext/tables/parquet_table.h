@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "ext/tables/appender.h"
 #include "ext/tables/file_table.h"
 #include "reader/access/snapshot_access.h"
 #include "reader/dataset/dataset.h"
@@ -33,18 +34,29 @@ class ParquetTable final : public FileTable {
   std::shared_ptr<StatementFiles> look() override;
   void doubt_files() noexcept override;
 
+  /// Null without `append=on`.
+  Appender* appender() const { return appender_.get(); }
+  /// For xBegin and xUpdate, which fail without `append=on`.
+  void begin();
+  void insert(std::span<sqlite3_value*> values);
+  /// For xCommit and xRollback.
+  void end_transaction() noexcept;
+  void drop();
+
  private:
   enum class Declaration : uint8_t { ours, shared, being_read };
 
   void declare_without_files(const std::string& failure);
   void adopt_shared_declaration();
   void refresh();
+  Appender& require_appender();
 
   std::optional<Dataset> dataset_;
   std::string failure_;  // Why there is no dataset.
   Declaration declaration_ = Declaration::ours;
   std::shared_ptr<MemoryBudget> budget_;
   std::shared_ptr<SnapshotAccess> access_;
+  std::unique_ptr<Appender> appender_;
 };
 
 }  // namespace pq::ext

@@ -8,16 +8,13 @@
 #include <atomic>
 #include <cerrno>
 #include <optional>
-#include <span>
 #include <thread>
 
-#include "ext/sqlite_parquet_init.h"
-#include "unit_tests/support.h"
+#include "unit_tests/ext/database.h"
 
 namespace {
 
-// How many calls succeed before one fails; negative for all.
-std::atomic<int64_t> allocations_left = -1;
+// How many reads succeed before one fails; negative for all.
 std::atomic<int64_t> reads_left = -1;
 
 bool is_due(std::atomic<int64_t>& left) { return left >= 0 && left.fetch_sub(1) == 0; }
@@ -30,7 +27,7 @@ void* __real__Znwm(size_t bytes);
 ssize_t __real_pread64(int descriptor, void* out, size_t bytes, off_t offset);
 
 void* __wrap__Znwm(size_t bytes) {
-  if (is_due(allocations_left)) throw std::bad_alloc();
+  if (is_due(pq::test::allocations_left)) throw std::bad_alloc();
   return __real__Znwm(bytes);
 }
 
@@ -44,36 +41,6 @@ ssize_t __wrap_pread64(int descriptor, void* out, size_t bytes, off_t offset) {
 
 namespace pq::test {
 namespace {
-
-class Database {
- public:
-  Database() {
-    sqlite3_auto_extension(reinterpret_cast<void (*)()>(sqlite3_parquet_init));
-    sqlite3_open(":memory:", &db_);
-  }
-  Database(const Database&) = delete;
-  Database& operator=(const Database&) = delete;
-  ~Database() { sqlite3_close(db_); }
-
-  /// A digest of the rows; empty after an error. Allocates nothing that can be made to fail.
-  std::optional<uint64_t> run(const std::string& sql) {
-    uint64_t digest = 0;
-    const auto add_row = [](void* state, int count, char** values, char** /*names*/) {
-      uint64_t& sum = *static_cast<uint64_t*>(state);
-      for (const char* value : std::span(values, static_cast<size_t>(count))) {
-        sum = sum * 31 + std::hash<std::string_view>()(value != nullptr ? value : "NULL");
-      }
-      return 0;
-    };
-    if (sqlite3_exec(db_, sql.c_str(), add_row, &digest, nullptr) != SQLITE_OK) return std::nullopt;
-    return digest;
-  }
-
-  std::string message() const { return sqlite3_errmsg(db_); }
-
- private:
-  sqlite3* db_ = nullptr;
-};
 
 struct Scenario {
   std::string create;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "ext/host/sqlite.h"
+
+namespace pq::ext {
+
+/// Prepares `source`, which is a table's name or one SELECT, WITH or VALUES that only reads.
+/// Nothing else reaches SQLite: a PRAGMA acts when prepared, and ATTACH counts as read-only.
+Statement prepare_source(sqlite3* db, const std::string& source);
+
+/// Throws the connection's last error, with its code and its message.
+[[noreturn]] void throw_last_error(sqlite3* db);
+
+}  // namespace pq::ext

@@ -1,0 +1,152 @@
+#include "ext/tables/appender.h"
+
+#include <algorithm>
+
+#include "reader/write/append_plan.h"
+#include "reader/write/destination.h"
+
+namespace pq::ext {
+namespace {
+
+AppendFolder folder_of(const Dataset& dataset, const Context& context) {
+  return find_append_folder(dataset.options().paths[0], dataset.bases()[0], context);
+}
+
+}  // namespace
+
+void Appender::check_permission() const {
+  const Permissions& permissions = table_.connection().permissions();
+  permissions.check_may_write();
+  permissions.check_trusts(table_.record(), "appending");
+}
+
+void Appender::make_folder(const Dataset& dataset) {
+  check_permission();
+  const AppendFolder folder = folder_of(dataset, context());
+  located([&] { return quote(folder.path); },
+          [&] {
+            refuse_inside_lake(context(), folder.location);
+            new_folders_.make_folders(folder.location);
+            const bool has_files = survey_folder(context(), folder.location).has_files;
+            if (!has_files && dataset.options().types.empty())
+              fail(ErrorKind::usage, "there are no files yet, so append=on needs types=");
+            new_folders_.sync();
+          });
+}
+
+void Appender::keep_folder(const Dataset& dataset) {
+  plan_append(dataset, folder_of(dataset, context()));  // Throws if the options cannot be met.
+  new_folders_.keep();
+}
+
+// A table that was created in this transaction has had no xBegin, and SQLite tells it of no
+// ROLLBACK TO until it has told it of a savepoint. Its rows would then outlive their table. An
+// INSERT of many rows, here none, opens a savepoint of its own.
+void Appender::join_savepoints(const Dataset& dataset) {
+  sqlite3* db = table_.connection().db();
+  if (hears_of_savepoints_ || sqlite3_get_autocommit(db) != 0) return;
+  const TableKey& key = table_.record().key;
+  const std::string sql = concat(
+      "INSERT INTO ", quote_identifier(key.schema), ".", quote_identifier(key.name), "(",
+      quote_identifier(dataset.last_seen()->snapshot().columns()[0].name), ") SELECT NULL WHERE 0");
+  check(sqlite3_exec(db, sql.c_str(), nullptr, nullptr, nullptr));
+  if (!hears_of_savepoints_)
+    fail(ErrorKind::unsupported, "commit the table's creation before inserting into it");
+}
+
+void Appender::start_append(const Dataset& dataset) {
+  check_permission();
+  join_savepoints(dataset);
+  AppendFolder folder = folder_of(dataset, context());
+  if (!has_checked_folder_) {
+    refuse_inside_lake(context(), folder.location);
+    survey_folder(context(), folder.location);
+    has_checked_folder_ = true;
+  }
+  WritePlan plan = plan_append(dataset, folder);
+  row_.resize(plan.columns().size());
+  auto append = std::make_unique<Append>(std::move(folder), std::move(plan),
+                                         dataset.options().mapping.timestamp_unit, context());
+  writes().appends.push_back(append.get());
+  append_ = std::move(append);
+}
+
+void Appender::insert(const Dataset& dataset, std::span<sqlite3_value*> values) {
+  const auto is_given = [](sqlite3_value* value) {
+    return sqlite3_value_type(value) != SQLITE_NULL;
+  };
+  // The old rowid and the new one come first, and the hidden columns last.
+  if (is_given(values[0]))
+    fail(ErrorKind::usage, "a table with append=on takes INSERT, but no UPDATE or DELETE");
+  if (!append_) start_append(dataset);
+  if (context().confinement().is_active()) check_permission();
+  if (values.size() < 2 + row_.size() || is_given(values[1]) ||
+      std::ranges::any_of(values.subspan(2 + row_.size()), is_given)) {
+    fail(ErrorKind::usage, "rowid, _file and _row_group cannot be given a value");
+  }
+  for (size_t i = 0; i < row_.size(); ++i) row_[i] = view_of(values[2 + i]);
+  append_->add(row_);
+}
+
+std::vector<Append*> Appender::appends_to(const Dataset& dataset) const {
+  std::vector<Append*> found = writes().appends;
+  std::erase_if(found, [&](const Append* append) {
+    return !append->has_rows() ||
+           append->folder().identity != folder_of(dataset, context()).identity;
+  });
+  return found;
+}
+
+void Appender::show_rows(Dataset& dataset) {
+  std::vector<UnlistedFile> files;
+  for (Append* append : appends_to(dataset)) {
+    if (context().confinement().is_active()) check_permission();
+    append->preview(files);
+  }
+  dataset.set_unlisted_files(std::move(files));
+  if (std::exchange(folder_changes_seen_, writes().folder_changes) != writes().folder_changes)
+    dataset.expire();
+}
+
+bool Appender::has_uncommitted_rows(const Dataset& dataset) const {
+  return !appends_to(dataset).empty();
+}
+
+// Savepoints that SQLite has not told of are older than any of this instance's rows.
+void Appender::savepoint(int level) {
+  hears_of_savepoints_ = true;
+  marks_.resize(static_cast<size_t>(level), 0);
+  marks_.push_back(append_ ? append_->mark() : 0);
+}
+
+// The level is -1 for a SAVEPOINT that began the transaction.
+void Appender::rollback_to(int level) noexcept {
+  if (!append_) return;
+  append_->take_back(level >= 0 && level < std::ssize(marks_) ? marks_[static_cast<size_t>(level)]
+                                                              : 0);
+  ++writes().folder_changes;
+}
+
+// This runs before the database takes its lock to commit. If that is busy, the transaction goes on,
+// and this runs again.
+void Appender::sync() {
+  if (!append_) return;
+  const InterruptWatch::Work work(table_.connection().interrupt_watch());
+  if (append_->has_rows()) check_permission();
+  ++writes().folder_changes;
+  append_->publish();
+}
+
+void Appender::commit() noexcept {
+  if (append_) append_->keep();
+}
+
+void Appender::end_transaction() noexcept {
+  if (append_) ++writes().folder_changes;
+  std::erase(writes().appends, append_.get());
+  append_.reset();
+  marks_.clear();
+  hears_of_savepoints_ = false;
+}
+
+}  // namespace pq::ext

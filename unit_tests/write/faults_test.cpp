@@ -1,0 +1,269 @@
+// Makes each step of a write fail, or kills the process there, and looks at what is left.
+
+#define SQLITE_CORE  // This program calls SQLite directly.
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "ext/host/connection.h"
+#include "unit_tests/ext/database.h"
+#include "unit_tests/write/faulty_output.h"
+#include "unit_tests/write/temporary_folder.h"
+
+namespace pq::test {
+namespace {
+
+// In its SQL, `@` stands for the destination. Rows 1 to 4 are old there, and 5 to 12 are live.
+struct Scenario {
+  std::string prepare;
+  std::string write;
+  bool keeps_old_rows = false;
+  bool is_one_step = true;  // Whether a reader sees either none of the change or all of it.
+};
+
+const std::string old_rows = "'SELECT id - 4 AS id, k FROM live WHERE id < 9'";
+const std::string new_rows = "'SELECT iif(id < 11, id, id + 0.0) AS id, k FROM live'";
+
+std::vector<Scenario> scenarios() {
+  const auto call = [](const std::string& rows, std::string_view options) {
+    return concat("SELECT parquet_write('@', ", rows, ", 'row_group_rows=3'", options, ")");
+  };
+  return {
+      {.prepare = "", .write = call(new_rows, ", 'codec=brotli', 'bloom=id'")},
+      {.prepare = call(old_rows, ""), .write = call(new_rows, ", 'overwrite=on'")},
+      {.prepare = "", .write = call(new_rows, ", 'partition_by=k', 'codec=snappy'")},
+      {.prepare = call(old_rows, ", 'partition_by=k'"),
+       .write = call(new_rows, ", 'partition_by=k', 'overwrite=on', 'codec=gzip'"),
+       .is_one_step = false},
+      {.prepare = "CREATE VIRTUAL TABLE a USING parquet('@', append=on, partition_by=k, "
+                  "types='id INTEGER, k INTEGER, pad BLOB'); "
+                  "INSERT INTO a SELECT id - 4, 0, NULL FROM live WHERE id < 9",
+       // The large row sends its partition to the scratch file.
+       .write = "BEGIN; INSERT INTO a SELECT id, k, zeroblob(1100000 * (id = 5)) FROM live; "
+                "DELETE FROM live WHERE id IN (SELECT id FROM a); COMMIT",
+       .keeps_old_rows = true,
+       .is_one_step = false},
+  };
+}
+
+// Sets of rows, with a bit for each id.
+constexpr int64_t old_ids = 0b11110;
+constexpr int64_t new_ids = 0b1111111100000;
+
+class Trial {
+ public:
+  explicit Trial(const Scenario& scenario) : scenario_(scenario), sql_(filled(scenario.write)) {
+    open();
+    REQUIRE(
+        db_->run(filled(concat("CREATE TABLE live AS SELECT column1 AS id, column1 % 2 AS k FROM "
+                               "(VALUES (5), (6), (7), (8), (9), (10), (11), (12)); ",
+                               scenario.prepare))));
+    contents_before_ = folder_.contents();
+  }
+
+  // Opens the database anew. Its commits count as a step too.
+  void open(FaultyOutput::Hook hook = [](auto...) {}) {
+    hook_ = std::move(hook);
+    db_.emplace(database_folder_ / "app.db");
+    REQUIRE(db_->run("PRAGMA synchronous = OFF; SELECT parquet_trust()"));
+    ext::Connection::of(db_->handle())
+        ->context()
+        ->set_output(std::make_shared<FaultyOutput>(hook_));
+    sqlite3_commit_hook(
+        db_->handle(),
+        [](void* self) {
+          return try_to([&] { static_cast<Trial*>(self)->hook_("commit", ""); }) ? 0 : 1;
+        },
+        this);
+  }
+  void close() { db_.reset(); }
+  Database& db() { return *db_; }
+  bool write() { return db_->run(sql_).has_value(); }
+
+  int64_t ids_before() const { return scenario_.prepare.empty() ? 0 : old_ids; }
+  int64_t ids_after() const { return new_ids | (scenario_.keeps_old_rows ? old_ids : 0); }
+  int64_t live_ids() { return ids_in(*db_, "live"); }
+
+  // Reads every file that a reader would.
+  int64_t written_ids() const {
+    if (!std::filesystem::exists(folder_ / "out")) return 0;
+    Database reader;
+    REQUIRE(reader.run(filled("CREATE VIRTUAL TABLE r USING parquet('@'); SELECT * FROM r")));
+    return ids_in(reader, "r");
+  }
+
+  void check_outcome(bool succeeded) {
+    if (!succeeded) {
+      db_->run("ROLLBACK");
+      REQUIRE(folder_.contents() == contents_before_);
+      REQUIRE(live_ids() == new_ids);
+      REQUIRE(write());
+    }
+    REQUIRE(written_ids() == ids_after());
+  }
+
+ private:
+  std::string filled(std::string sql) const {
+    for (size_t at = sql.find('@'); at != std::string::npos; at = sql.find('@', at + path_.size()))
+      sql.replace(at, 1, path_);
+    return sql;
+  }
+
+  // A row that is there twice spoils the sum.
+  static int64_t ids_in(Database& db, std::string_view table) {
+    sqlite3_stmt* sum = nullptr;
+    sqlite3_prepare_v2(db.handle(), concat("SELECT sum(1 << id) FROM ", table).c_str(), -1, &sum,
+                       nullptr);
+    const int64_t ids = sqlite3_step(sum) == SQLITE_ROW ? sqlite3_column_int64(sum, 0) : -1;
+    sqlite3_finalize(sum);
+    return ids;
+  }
+
+  const Scenario& scenario_;
+  TemporaryFolder folder_;
+  TemporaryFolder database_folder_;
+  std::string path_ = folder_ / "out";
+  std::string sql_;
+  std::map<std::string, uintmax_t> contents_before_;
+  FaultyOutput::Hook hook_;
+  std::optional<Database> db_;
+};
+
+// Calls `fault` at each step in turn, and from then on as long as it returns true.
+void at_each_step(const std::function<bool(Trial&, std::string_view step)>& fault) {
+  for (const Scenario& scenario : scenarios()) {
+    INFO(scenario.write);
+    int errors = 0;
+    for (int nth = 0, left = -1; left < 0; ++nth) {
+      Trial trial(scenario);
+      left = nth;
+      bool is_over = false;
+      trial.open([&](std::string_view step, const std::string& /*path*/) {
+        if (left-- <= 0 && !is_over) {
+          is_over = true;
+          is_over = !fault(trial, step);
+        }
+      });
+      const bool succeeded = trial.write();
+      is_over = true;
+      const int unreached = left;
+      INFO("step ", nth, ": ", trial.db().message());
+      trial.check_outcome(succeeded);
+      errors += succeeded ? 0 : 1;
+      left = unreached;
+    }
+    CHECK(errors > 2);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("after a step of writing fails, the destination is as it was or complete") {
+  at_each_step([](Trial& /*trial*/, std::string_view step) -> bool {
+    fail(ErrorKind::io, "cannot ", step);
+  });
+}
+
+TEST_CASE("after an interrupt, the destination is as it was or complete") {
+  at_each_step([](Trial& trial, std::string_view /*step*/) {
+    sqlite3_interrupt(trial.db().handle());
+    return false;
+  });
+}
+
+TEST_CASE("a write is undone on a disk that stays full") {
+  for (const Scenario& scenario : scenarios()) {
+    bool succeeded = false;
+    for (int room = 0; !succeeded; ++room) {
+      INFO(scenario.write, " with room for ", room, " steps");
+      Trial trial(scenario);
+      int left = room;
+      trial.open([&](std::string_view step, const std::string& /*path*/) {
+        const bool needs_room = step.starts_with("create") || step == "write" ||
+                                step == "make_folder" || step == "link";
+        if (needs_room && left-- <= 0) fail(ErrorKind::io, "No space left");
+      });
+      succeeded = trial.write();
+      REQUIRE((succeeded ? room > 0 : mentions(trial.db().message(), "No space left")));
+      left = INT32_MAX;
+      trial.check_outcome(succeeded);
+    }
+  }
+}
+
+TEST_CASE("after a failed allocation, the destination is as it was or complete") {
+  for (const Scenario& scenario : scenarios()) {
+    int errors = 0;
+    for (int64_t nth = 0;; nth += 1 + nth / 30) {
+      Trial trial(scenario);
+      allocations_left = nth;
+      const bool succeeded = trial.write();
+      if (allocations_left.exchange(-1) >= 0) break;
+      INFO(scenario.write, ", allocation ", nth, ": ", trial.db().message());
+      trial.check_outcome(succeeded);
+      errors += succeeded ? 0 : 1;
+    }
+    CHECK(errors > 20);
+  }
+}
+
+TEST_CASE("a process that is killed at any step of writing loses no row") {
+  for (const Scenario& scenario : scenarios()) {
+    int kills = 0;
+    for (bool was_killed = true; was_killed; kills += was_killed ? 1 : 0) {
+      INFO(scenario.write, ", step ", kills);
+      Trial trial(scenario);
+      trial.close();
+      const pid_t child = fork();
+      if (child == 0) {
+        trial.open([left = std::make_shared<int>(kills)](auto...) {
+          if ((*left)-- == 0) raise(SIGKILL);
+        });
+        _exit(trial.write() ? 0 : 1);
+      }
+      int status = -1;
+      REQUIRE(waitpid(child, &status, 0) == child);
+      was_killed = WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL;
+      REQUIRE((was_killed || status == 0));
+
+      trial.open();
+      const int64_t written = trial.written_ids();
+      const auto has = [&](int64_t ids) { return (written & ids) == ids; };
+      REQUIRE(((written | trial.live_ids()) & new_ids) == new_ids);
+      REQUIRE((has(trial.ids_after()) || (was_killed && has(trial.ids_before()))));
+      if (scenario.is_one_step)
+        REQUIRE((written == trial.ids_before() || written == trial.ids_after()));
+    }
+    CHECK(kills > 10);
+  }
+}
+
+TEST_CASE("a file is synced before it is named, and its folder before anything relies on it") {
+  for (const Scenario& scenario : scenarios()) {
+    INFO(scenario.write);
+    Trial trial(scenario);
+    std::vector<std::string> unsynced_files;
+    std::vector<std::string> unsynced_folders;
+    int names = 0;
+    trial.open([&](std::string_view step, const std::string& path) {
+      const std::string folder = std::filesystem::path(path).parent_path();
+      if (step == "create") unsynced_files.push_back(path);
+      if (step == "sync") std::erase(unsynced_files, path);
+      if (step == "sync_folder") std::erase(unsynced_folders, path);
+      if (step == "commit") CHECK((names > 0 && unsynced_folders.empty()));
+      if (step == "make_folder") unsynced_folders.push_back(folder);
+      if (step == "rename" || step == "replace") {
+        CHECK(unsynced_files.empty());
+        unsynced_folders.push_back(folder);
+        ++names;
+      }
+    });
+    REQUIRE(trial.write());
+    CHECK((names > 0 && unsynced_folders.empty()));
+  }
+}
+
+}  // namespace pq::test
