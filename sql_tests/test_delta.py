@@ -96,7 +96,8 @@ class DeletionVectors(DeltaCase):
         current = table.file("a.parquet", {"id": list(range(70000))}, group_rows=30000)
         table.commit(current)
         self.open(self.path)
-        for storage, runs, deleted in (("i", False, [0, 5, 69999]), ("u", False, range(0, 70000, 3)),
+        for storage, runs, deleted in (("i", False, [0, 5, 69999]),
+                                       ("u", False, range(0, 70000, 3)),
                                        ("p", True, [*range(10, 66000), 69000])):
             old, current = current, table.with_vector(current, deleted, storage, runs)
             table.commit(*([current, remove(old)] if runs else [remove(old), current]))
@@ -176,7 +177,8 @@ class Columns(DeltaCase):
     def test_variant_needs_no_annotation(self):
         table = self.create(struct(v="variant"))
         pw.write(self.path / "a.parquet",
-                 [pw.group("v", pw.leaf("value", pw.BYTE_ARRAY), pw.leaf("metadata", pw.BYTE_ARRAY))],
+                 [pw.group("v", pw.leaf("value", pw.BYTE_ARRAY),
+                           pw.leaf("metadata", pw.BYTE_ARRAY))],
                  [(1, [pw.chunk(pw.BYTE_ARRAY, [b"\x0c\x2a"], [1]),
                        pw.chunk(pw.BYTE_ARRAY, [b"\1\0\0"], [1])])])
         table.commit(add("a.parquet"))
@@ -200,4 +202,5 @@ class Columns(DeltaCase):
             self.open(self.path)
             shown = self.one("SELECT v FROM t")
             self.open(self.path)
-            self.assertEqual(1, self.one("SELECT count(*) FROM t WHERE v IS ?", shown), (kind, value))
+            self.assertEqual(1, self.one("SELECT count(*) FROM t WHERE v IS ?", shown),
+                             (kind, value))

@@ -19,7 +19,8 @@ class Version6(Case):
     def test_newest_file_of_each_group_that_was_not_replaced(self):
         table = self.create()
         self.assertEqual([], self.ids())
-        table.commit(1, table.base(1, "a", {"id": [1]}, "x/y"), table.base(1, "b", {"id": [2]}, "z"))
+        table.commit(1, table.base(1, "a", {"id": [1]}, "x/y"),
+                     table.base(1, "b", {"id": [2]}, "z"))
         table.commit(2, table.base(2, "a", {"id": [3]}, "x/y"))
         self.assertEqual([2, 3], sorted(self.column("SELECT id FROM t")))
         table.commit(3, table.base(3, "c", {"id": [4]}, "z"), action="replacecommit",
@@ -87,8 +88,10 @@ class Version6(Case):
 
     def test_partition_columns_that_files_lack(self):
         table = self.create({"hoodie.datasource.write.drop.partition.columns": "true",
-                             "hoodie.table.partition.fields": "year,city"}, year="int", city="string")
-        table.commit(1, table.base(1, "a", {"id": [1]}, "year=2024/city=__HIVE_DEFAULT_PARTITION__"),
+                             "hoodie.table.partition.fields": "year,city"}, year="int",
+                            city="string")
+        table.commit(1,
+                     table.base(1, "a", {"id": [1]}, "year=2024/city=__HIVE_DEFAULT_PARTITION__"),
                      table.base(1, "b", {"id": [2]}, "2025/07"))
         self.open(self.path)
         self.assertEqual([(1, 2024, None), (2, 2025, "07")],

@@ -37,6 +37,13 @@ class Metadata(IcebergCase):
         with self.fails("no version 5"):
             self.ids("version=5")
 
+    def test_snapshot_id_past_63_bits(self):
+        table, _ = self.two_commits()
+        table.metadata["snapshots"][0]["snapshot-id"] = 2**63
+        table.metadata["current-snapshot-id"] = 2**63
+        table.save()
+        self.assertEqual([1], self.ids())
+
     def test_finding_the_current_file(self):
         table, _ = self.two_commits()
         hint = table.folder / "version-hint.text"
@@ -144,11 +151,13 @@ class Columns(IcebergCase):
                                       logical={"day": pw.DATE}))
         table.set_schema(field(2, "id", "string"), field(1, "key", "long"),
                          field(3, "day", "timestamp"), field(4, "kind", "string"),
-                         field(5, "price", "decimal(4,2)", "1.50"), field(6, "raw", "binary", "0aFF"),
+                         field(5, "price", "decimal(4,2)", "1.50"),
+                         field(6, "raw", "binary", "0aFF"),
                          field(7, "tags", {"type": "map", "key": "int", "value": "date"},
                                {"keys": [1], "values": ["2024-01-05"]}))
         self.open(self.path)
-        self.assertEqual([("x", 1, "1970-01-02 00:00:00", None, 1.5, b"\n\xff", '{"1":"2024-01-05"}')],
+        self.assertEqual([("x", 1, "1970-01-02 00:00:00", None, 1.5, b"\n\xff",
+                           '{"1":"2024-01-05"}')],
                          self.rows("SELECT * FROM t WHERE id = 'x' AND kind IS NULL AND price > 1"))
         self.open(self.path, f"version={old}")
         self.assertEqual([(1, "x", "1970-01-02")], self.rows("SELECT * FROM t"))

@@ -52,9 +52,10 @@ class Lakes(Case):
                 if path.name != "50.parquet":
                     path.unlink()
             self.open(lake.path)
-            for where in ("id = 51", "id BETWEEN 51 AND 59", "part = 50 AND id % 2", "id IN (51, 7)"):
+            for where in ("id = 51", "id BETWEEN 51 AND 59", "part = 50 AND id % 2",
+                          "id IN (51, 7)"):
                 self.assertEqual([(51, 50)], self.rows("SELECT * FROM t WHERE " + where))
-            self.assertEqual([], self.rows("SELECT * FROM t WHERE id IS NULL"))
+            self.assertEqual([], self.rows("SELECT * FROM t WHERE part IS NULL"))
             with self.fails(".parquet", "no such file"):
                 self.rows("SELECT * FROM t")
 
@@ -110,7 +111,8 @@ class Lakes(Case):
         self.assertEqual([1], self.column("SELECT id FROM t"))
 
     def test_version_needs_a_lake_table(self):
-        for path, *options in (["mixed_duckdb.parquet"], [self.each()[0].append([1]).path, "lake=off"]):
+        for path, *options in (["mixed_duckdb.parquet"],
+                               [self.each()[0].append([1]).path, "lake=off"]):
             with self.fails("version", "lake table"):
                 self.open(path, "version=0", *options)
 

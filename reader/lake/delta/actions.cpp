@@ -1,5 +1,6 @@
 #include "reader/lake/delta/actions.h"
 
+#include <algorithm>
 #include <array>
 
 #include "reader/base/text.h"
@@ -33,6 +34,12 @@ void for_each_action(const FileEntry& file, const std::function<void(Datum)>& vi
       }
     });
   }
+}
+
+bool has_other_actions(const Field& root) {
+  return std::ranges::any_of(
+      std::array{"remove", "protocol", "metaData", "sidecar", "txn", "domainMetadata"},
+      [&](const char* kind) { return root.child(kind) != nullptr; });
 }
 
 class ActionReader {
@@ -70,8 +77,7 @@ class ActionReader {
     const Field& root = file->schema().root();
     const Field* add = root.child("add");
     const auto member = [&](std::string_view name) { return add ? add->child(name) : nullptr; };
-    if (member("path") == nullptr && root.child("remove") == nullptr &&
-        root.child("sidecar") == nullptr && root.child("metaData") == nullptr) {
+    if (add != nullptr ? member("path") == nullptr : !has_other_actions(root)) {
       corrupt("it is no checkpoint");
     }
     std::vector<ColumnSource> sources;

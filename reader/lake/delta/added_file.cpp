@@ -122,11 +122,9 @@ FieldStatistics AddedFile::statistics(const FieldPath& path) const {
     const Datum least = member_at(json.root()["minValues"], path);
     result.lower = bound(least, type, Side::lower);
     result.upper = bound(member_at(json.root()["maxValues"], path), type, Side::upper);
-    // With deleted rows, only a count of none or of all still says anything.
-    if (const Datum nulls = member_at(json.root()["nullCount"], path); !nulls.is_null()) {
-      result.may_have_nulls = nulls.count() != 0;
-      result.may_have_values = nulls.count() != rows() || !least.is_null();
-    }
+    // A count of no NULLs is not believed: some logs have one for a column that the file lacks.
+    const Datum nulls = member_at(json.root()["nullCount"], path);
+    result.may_have_values = nulls.is_null() || nulls.count() != rows() || !least.is_null();
     return result;
   } catch (const Error&) {
     // Some writers leave a bare NaN here. Statistics only save work.

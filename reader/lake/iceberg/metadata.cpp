@@ -19,9 +19,10 @@ std::string_view plain(std::string_view path) {
   return path;
 }
 
-Datum find_by(Datum list, std::string_view key, int64_t id) {
+// Ids are compared as text, since some writers exceed 63 bits.
+Datum find_by(Datum list, std::string_view key, std::string_view id) {
   for (const Datum item : list) {
-    if (item[key].optional_integer().value_or(0) == id) return item;
+    if (item[key].text_or("0") == id) return item;
   }
   return {};
 }
@@ -88,18 +89,18 @@ std::map<int64_t, PartitionSpec> Metadata::partition_specs() const {
 }
 
 Datum Metadata::current_snapshot() const {
-  constexpr int64_t none = -1;
+  constexpr std::string_view none = "-1";
   const Datum root = json_.root();
-  int64_t id = root["current-snapshot-id"].optional_integer().value_or(none);
-  if (id == none) id = root["refs"]["main"]["snapshot-id"].optional_integer().value_or(none);
+  std::string_view id = root["current-snapshot-id"].text_or(none);
+  if (id == none) id = root["refs"]["main"]["snapshot-id"].text_or(none);
   if (id == none) return {};
-  const Datum found = snapshot(id);
-  if (found.is_null()) corrupt("it lacks its current snapshot ", id);
+  const Datum found = find_by(root["snapshots"], "snapshot-id", id);
+  if (found.is_null()) corrupt("it lacks its current snapshot ", quote(id));
   return found;
 }
 
 Datum Metadata::snapshot(int64_t id) const {
-  return find_by(json_.root()["snapshots"], "snapshot-id", id);
+  return find_by(json_.root()["snapshots"], "snapshot-id", std::to_string(id));
 }
 
 Datum Metadata::schema(Datum snapshot) const {
@@ -107,7 +108,7 @@ Datum Metadata::schema(Datum snapshot) const {
   std::optional<int64_t> id = snapshot["schema-id"].optional_integer();
   if (!id) id = root["current-schema-id"].optional_integer();
   if (!id || root["schemas"].is_null()) return root["schema"].required();
-  const Datum found = find_by(root["schemas"], "schema-id", *id);
+  const Datum found = find_by(root["schemas"], "schema-id", std::to_string(*id));
   if (found.is_null()) corrupt("it lacks schema ", *id);
   return found;
 }

@@ -110,7 +110,8 @@ void write_default(Datum value, const LakeField& field, JsonWriter& out) {
 class SchemaParser {
  public:
   explicit SchemaParser(Datum name_mapping) : has_mapping_(!name_mapping.is_null()) {
-    add_names(name_mapping);
+    // Some writers wrap the list as a struct is.
+    add_names(name_mapping.is_object() ? name_mapping["fields"] : name_mapping);
   }
 
   LakeField parse_type(Datum type, int depth) const {

@@ -12,7 +12,8 @@ Z85 = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-:+=^!/*?&
 def z85(raw):
     raw += b"\0" * (-len(raw) % 4)
     numbers = [int.from_bytes(raw[at:at + 4], "big") for at in range(0, len(raw), 4)]
-    return "".join(Z85[number // 85**power % 85] for number in numbers for power in range(4, -1, -1))
+    return "".join(Z85[number // 85**power % 85] for number in numbers
+                   for power in range(4, -1, -1))
 
 
 def field(name, kind, physical=None, id=None):
@@ -99,7 +100,8 @@ class Delta:
     def write_adds(self, name, actions):
         """A checkpoint's part or a sidecar, of files with no partition values."""
         paths = [action["add"]["path"] for action in actions]
-        pw.write(self.log / name, [pw.group("add", pw.leaf("path", pw.BYTE_ARRAY, logical=pw.STRING))],
+        pw.write(self.log / name,
+                 [pw.group("add", pw.leaf("path", pw.BYTE_ARRAY, logical=pw.STRING))],
                  [(len(paths), [pw.chunk(pw.BYTE_ARRAY, paths, [1] * len(paths))])])
 
     def write_start(self, name):
@@ -108,4 +110,5 @@ class Delta:
         pw.write(self.log / name,
                  [pw.group("protocol", pw.leaf("minReaderVersion", pw.INT32)),
                   pw.group("metaData", pw.leaf("schemaString", pw.BYTE_ARRAY, logical=pw.STRING))],
-                 [(2, [pw.chunk(pw.INT32, [1], [1, 0]), pw.chunk(pw.BYTE_ARRAY, [schema], [0, 1])])])
+                 [(2,
+                   [pw.chunk(pw.INT32, [1], [1, 0]), pw.chunk(pw.BYTE_ARRAY, [schema], [0, 1])])])

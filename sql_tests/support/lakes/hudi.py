@@ -41,7 +41,8 @@ class Hudi:
         return self.place(partition, name, previous)
 
     def log(self, number, group):
-        name = f".{group}_{instant(number) if self.version >= 8 else self.bases[group]}.log.{number}_1-2"
+        time = instant(number) if self.version >= 8 else self.bases[group]
+        name = f".{group}_{time}.log.{number}_1-2"
         (self.path / name).write_bytes(b"#HUDI#")
         return self.place("", name, self.bases.get(group))
 

@@ -40,7 +40,8 @@ class Iceberg:
             "properties": {}, "current-snapshot-id": -1,
             "partition-specs": [
                 {"spec-id": id, "fields": [{"source-id": source, "transform": "identity"}
-                                           for source, _ in spec]} for id, spec in enumerate(specs)]}
+                                           for source, _ in spec]} for id,
+                spec in enumerate(specs)]}
         self.set_schema(*fields)
 
     def set_schema(self, *fields):
@@ -109,7 +110,8 @@ class Iceberg:
             schema, [{"status": 1, "data_file": entry} for entry in entries], self.codec))
         self.manifests.append({
             "manifest_path": f"{LOCATION}/metadata/m{number}.avro", "partition_spec_id": spec,
-            "sequence_number": number, "added_files_count": len(entries), "existing_files_count": 0})
+            "sequence_number": number, "added_files_count": len(entries),
+            "existing_files_count": 0})
         (self.folder / f"snap{number}.avro").write_bytes(avro.container(avro.record(
             "manifest_file", manifest_path="string", partition_spec_id="int",
             sequence_number="long", added_files_count="int", existing_files_count="int"),
