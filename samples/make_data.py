@@ -5,6 +5,7 @@ import shutil
 from decimal import Decimal
 from pathlib import Path
 
+import deltalake
 import pyarrow as pa
 import pyarrow.parquet as pq
 from support import hfile_writer
@@ -26,6 +27,15 @@ def trips() -> pa.Table:
     })
 
 
+def write_orders(path: Path) -> None:
+    deltalake.write_deltalake(path, pa.table({
+        "id": [1, 2, 3],
+        "day": [dt.date(2024, 3, 1), dt.date(2024, 3, 1), dt.date(2024, 3, 2)],
+        "status": ["open"] * 3}), partition_by=["day"])
+    deltalake.DeltaTable(path).update(new_values={"status": "shipped"}, predicate="id = 1")
+    deltalake.DeltaTable(path).delete("id = 2")
+
+
 def main() -> None:
     shutil.rmtree(DATA, ignore_errors=True)
     DATA.mkdir()
@@ -45,6 +55,7 @@ def main() -> None:
         "tags": [["airport", "night"], []],
         "device": [{"os": "ios", "version": 17}, {"os": "android", "version": 14}],
     }), DATA / "events.parquet", store_schema=False)
+    write_orders(DATA / "orders")
     (DATA / "zones.csv").write_text("id,name\n1,Harbour\n2,Old Town\n3,Airport\n")
     hfile_writer.write(DATA / "record_index.hfile",
                        [(f"trip-{n:04}", f"location of trip {n}") for n in range(1, 201)], 20,
