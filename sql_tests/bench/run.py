@@ -6,6 +6,7 @@ import sqlite3
 from pathlib import Path
 
 import duckdb
+import lakes
 import report
 import shapes
 import spellings
@@ -15,7 +16,7 @@ from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
 
-CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES]
+CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES]
 
 
 def describe_setup(old_version):
