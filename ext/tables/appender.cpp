@@ -109,7 +109,7 @@ void Appender::show_rows(Dataset& dataset) {
 }
 
 bool Appender::has_uncommitted_rows(const Dataset& dataset) const {
-  return !appends_to(dataset).empty();
+  return (append_ && append_->has_rows()) || !appends_to(dataset).empty();
 }
 
 // Savepoints that SQLite has not told of are older than any of this instance's rows.

@@ -31,6 +31,13 @@ struct Job {
                                : "it exists, and is not a file; only partition_by writes a folder");
   }
 
+  // An interrupt that came during the sync would fail the statement, so it undoes the changes too.
+  void complete(FileChanges& changes) const {
+    changes.sync();
+    context.interrupt().check();
+    changes.keep();
+  }
+
   MakeDraft drafts_in(const std::string& folder) const {
     return [this, folder] { return std::make_unique<HiddenDraft>(context, folder); };
   }
@@ -66,15 +73,13 @@ class FileExport final : public Export {
   void publish() override {
     writer_.end_file();
     const std::vector<std::unique_ptr<Draft>> drafts = writer_.finish();
-    job_.context.interrupt().check();
     FileChanges changes(job_.context);
     if (finds_file_to_replace()) {
       changes.replace_file(*drafts[0], job_.location);
     } else {
       changes.add_file(*drafts[0], job_.location);
     }
-    changes.sync();
-    changes.keep();
+    job_.complete(changes);
   }
 
   Job job_;
@@ -115,8 +120,7 @@ class FolderExport final : public Export {
     for (const FileEntry& old : old_.visible_files) {
       if (is_parquet_file(old)) changes_.remove_file(old.location);
     }
-    changes_.sync();
-    changes_.keep();
+    job_.complete(changes_);
     if (job_.if_exists == IfExists::overwrite) remove_empty_folders();
   }
 
@@ -127,8 +131,7 @@ class FolderExport final : public Export {
     changes_.add_partition_files(files, hidden);
     changes_.sync();
     changes_.move_folder(hidden, job_.location);
-    changes_.sync();
-    changes_.keep();
+    job_.complete(changes_);
   }
 
   void remove_empty_folders() const {

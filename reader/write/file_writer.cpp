@@ -53,6 +53,7 @@ void FileWriter::start_encoding() {
 
 void FileWriter::write_encoded() {
   if (!std::exchange(is_encoding_, false)) return;
+  context_.interrupt().check();
   std::vector<EncodedChunk> chunks = encoder_.finish(context_.interrupt());
   if (builder_ && !builder_->accepts(chunks)) end_piece();
   if (!builder_) start_piece();

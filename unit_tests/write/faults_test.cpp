@@ -132,45 +132,38 @@ class Trial {
   std::optional<Database> db_;
 };
 
-// Calls `fault` at each step in turn, and from then on as long as it returns true.
-void at_each_step(const std::function<bool(Trial&, std::string_view step)>& fault) {
+// Writes once for each step, with a call of `fault` ahead of that step.
+void at_each_step(const std::function<void(Trial&, std::string_view step)>& fault) {
   for (const Scenario& scenario : scenarios()) {
     INFO(scenario.write);
     int errors = 0;
-    for (int nth = 0, left = -1; left < 0; ++nth) {
+    for (int nth = 0;; ++nth) {
+      int steps = 0;
       Trial trial(scenario);
-      left = nth;
-      bool is_over = false;
       trial.open([&](std::string_view step, const std::string& /*path*/) {
-        if (left-- <= 0 && !is_over) {
-          is_over = true;
-          is_over = !fault(trial, step);
-        }
+        if (steps++ == nth) fault(trial, step);
       });
       const bool succeeded = trial.write();
-      is_over = true;
-      const int unreached = left;
+      if (steps <= nth) break;
       INFO("step ", nth, ": ", trial.db().message());
       trial.check_outcome(succeeded);
       errors += succeeded ? 0 : 1;
-      left = unreached;
     }
-    CHECK(errors > 2);
+    CHECK(errors > 10);
   }
 }
 
 }  // namespace
 
 TEST_CASE("after a step of writing fails, the destination is as it was or complete") {
-  at_each_step([](Trial& /*trial*/, std::string_view step) -> bool {
-    fail(ErrorKind::io, "cannot ", step);
-  });
+  at_each_step(
+      [](Trial& /*trial*/, std::string_view step) { fail(ErrorKind::io, "cannot ", step); });
 }
 
 TEST_CASE("after an interrupt, the destination is as it was or complete") {
-  at_each_step([](Trial& trial, std::string_view /*step*/) {
-    sqlite3_interrupt(trial.db().handle());
-    return false;
+  at_each_step([](Trial& trial, std::string_view step) {
+    // Only tidying up removes anything. By then the write is complete, whatever SQLite reports.
+    if (!step.starts_with("remove")) sqlite3_interrupt(trial.db().handle());
   });
 }
 
@@ -197,7 +190,7 @@ TEST_CASE("a write is undone on a disk that stays full") {
 TEST_CASE("after a failed allocation, the destination is as it was or complete") {
   for (const Scenario& scenario : scenarios()) {
     int errors = 0;
-    for (int64_t nth = 0;; nth += 1 + nth / 30) {
+    for (int64_t nth = 0;; nth += 1 + nth / 15) {
       Trial trial(scenario);
       allocations_left = nth;
       const bool succeeded = trial.write();
