@@ -66,7 +66,7 @@ pkgconfig.generate(
 if not get_option('tests').disabled()
   subdir('unit_tests')
   subdir('samples')
-  foreach name : ['floor', 'distance']
+  foreach name : ['floor', 'distance', 'step_through']
     shared_module(name, 'sql_tests/bench' / name + '.cpp', name_prefix: '',
                   dependencies: sqlite_headers, build_by_default: false)
   endforeach

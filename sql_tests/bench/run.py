@@ -12,11 +12,13 @@ import shapes
 import spellings
 import urls
 import vectors
+import writing
 from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
 
-CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES]
+CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES,
+         *writing.CASES]
 
 
 def describe_setup(old_version):

@@ -1,0 +1,81 @@
+"""The speed, the size and the memory of writing. Each case yields a description and its figures."""
+import tempfile
+import time
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from support import MODULE, connect, literal
+from timing import OtherProcess, open_lineitem, parquet, race, run_on
+
+EVERY_ROW = "SELECT * FROM lineitem"
+GROUP_ROWS = 131_072
+
+
+def export_sql(path, source, *options):
+    return f"SELECT parquet_write({', '.join(map(literal, [path, source, *options]))})"
+
+
+def with_pandas(database, path):
+    """In chunks, as it must be for data larger than memory."""
+    start, rows, writer = time.perf_counter(), 0, None
+    with closing(connect(database)) as db:
+        for frame in pd.read_sql(EVERY_ROW, db, chunksize=GROUP_ROWS):
+            table = pa.Table.from_pandas(frame)
+            writer = writer or pq.ParquetWriter(path, table.schema, compression="zstd")
+            writer.write_table(table)
+            rows += len(frame)
+    writer.close()
+    return time.perf_counter() - start, [(rows,)]
+
+
+def against_stepping(db, path):
+    db.load_extension(str(Path(MODULE).with_name("step_through.so")))
+    return {"ours": partial(run_on, db, export_sql(path, EVERY_ROW, "overwrite=on")),
+            "loop": partial(run_on, db, f"SELECT step_through({literal(EVERY_ROW)})")}
+
+
+def write_speed(work):
+    with tempfile.TemporaryDirectory() as folder, closing(connect(work.native)) as db:
+        times = race({**against_stepping(db, Path(folder) / "ours"),
+                      "pandas": partial(with_pandas, work.native, Path(folder) / "pandas")},
+                     only_once=["pandas"])
+    yield ("`parquet_write` of an ordinary table, 6 million rows",
+           f"{times['ours']:.2f} s; a C++ loop that only fetches the values {times['loop']:.2f} s; "
+           f"ratio {times['ours'] / times['loop']:.2f}; pandas and pyarrow {times['pandas']:.1f} s")
+
+
+def write_size(work):
+    with tempfile.TemporaryDirectory() as folder:
+        ours, theirs = Path(folder) / "ours", Path(folder) / "theirs"
+        for codec in ("zstd", "snappy"):
+            with closing(open_lineitem(parquet(work.file("zstd")), ":memory:")) as db:
+                db.execute(export_sql(ours, "lineitem", f"codec={codec}", "overwrite=on"))
+            pq.write_table(pq.read_table(ours), theirs, compression=codec, row_group_size=GROUP_ROWS)
+            sizes = [path.stat().st_size / 1e6 for path in (ours, theirs)]
+            yield (f"The same rows and types written with {codec}",
+                   f"{sizes[0]:.1f} MB; pyarrow {sizes[1]:.1f} MB; ratio {sizes[0] / sizes[1]:.2f}")
+
+
+def memory_of_export(work, label, source, *options):
+    with tempfile.TemporaryDirectory() as folder, OtherProcess() as process:
+        seconds, _ = process.run_sqlite(export_sql(Path(folder) / "out", source, *options),
+                                        parquet(work.file("zstd")))
+    return (f"`parquet_write` from a Parquet table, {label}, one run",
+            f"adds {process.added_megabytes:.0f} MB; {seconds:.1f} s")
+
+
+def write_memory(work):
+    yield memory_of_export(work, "6 million rows", EVERY_ROW)
+    yield memory_of_export(work, "6 million rows scattered over 1,000 partitions",
+                           "SELECT *, l_partkey % 1000 AS part FROM lineitem", "partition_by=part")
+
+
+def write_tenfold(work):
+    yield memory_of_export(work, "60 million rows", " UNION ALL ".join([EVERY_ROW] * 10))
+
+
+CASES = [write_speed, write_size, write_memory, write_tenfold]
