@@ -59,13 +59,14 @@ class Samples(Case):
                          r'^{"started_at":"2024-01-02 05:08:00","name":"[A-Z]')
 
     def test_sql_in_the_docs_runs_and_prints_what_they_say(self):
-        """A page's `sql` blocks run in samples/data; its `text` blocks are what they print."""
+        """A page's `sql` blocks run in a copy of samples/data, and print its `text` blocks."""
         blocks = 0
         for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
             found = re.findall(r"(?ms)^```(sql|text)\n(.*?)^```", page.read_text())
             script = "".join(body for kind, body in found if kind == "sql")
             blocks += len(found)
             with self.subTest(page.name):
-                printed = run_shell(re.sub(r"(?m)^\.load .*", "", script), SAMPLES / "data")
+                folder = shutil.copytree(SAMPLES / "data", self.tmp / page.stem)
+                printed = run_shell(re.sub(r"(?m)^\.load .*", "", script), folder)
                 self.assertEqual("".join(body for kind, body in found if kind == "text"), printed)
         self.assertGreater(blocks, 20)
