@@ -20,8 +20,10 @@ std::string_view trimmed_text(const Value& value) {
   return value.kind == Kind::text ? trim(value.bytes) : std::string_view();
 }
 
+// The two zeros are one number to SQL and to a file's statistics, so they have one text.
 std::string number_as_text(const Value& number) {
-  return number.kind == Kind::real ? format_real(number.as_real()) : std::to_string(number.word);
+  if (number.kind != Kind::real) return std::to_string(number.word);
+  return format_real(number.as_real() == 0 ? 0.0 : number.as_real());
 }
 
 // The shortest text of a large whole real is not its exact value, so it counts as an integer.

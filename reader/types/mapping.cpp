@@ -118,11 +118,10 @@ Mapping Mapping::widened_to(SqlType column_type) const {
 }
 
 Mapping Mapping::declared_as(const DeclaredType& declared) const {
-  Mapping mapping(type_, options_);
   if (type_.meaning == Meaning::uuid && declared.type == SqlType::blob) {
-    mapping.type_.meaning = Meaning::opaque;
-    return {mapping.type_, options_};
+    return {{.physical = type_.physical, .logical = {}, .meaning = Meaning::opaque}, options_};
   }
+  Mapping mapping(type_, options_);
   // A change of type starts from a value's exact text, not from a rounded count or real.
   const SqlType column_type = declared.column_type(options_);
   if (mapping.is_timestamp() && !is_number(kind_of(column_type))) {
@@ -168,13 +167,12 @@ bool Mapping::has_values_of(const DeclaredType& declared) const {
 bool Mapping::is_exact() const {
   const Meaning meaning = type_.meaning;
   if (target_) {
-    const bool may_round_decimals =
-        sql_type() == SqlType::real && (target_->is_decimal() || kind_of(sql_type_) == Kind::text);
-    const bool may_round_times = target_->type == SqlType::time ? options_.fraction.has_value()
-                                 : target_->type == SqlType::timestamp
-                                     ? options_.fraction || options_.timestamp_unit
-                                     : false;
-    return !may_round_decimals && (!may_round_times || meaning == Meaning::date);
+    if (sql_type() == SqlType::real) {
+      return !target_->is_decimal() && kind_of(sql_type_) != Kind::text;
+    }
+    const bool is_counted = target_->type == SqlType::timestamp && options_.timestamp_unit;
+    const bool has_fraction = target_->type == SqlType::timestamp || target_->type == SqlType::time;
+    return meaning == Meaning::date || !(is_counted || (has_fraction && options_.fraction));
   }
   if (is_timestamp() && sql_type_ != SqlType::timestamp) {
     return sql_type_ == SqlType::integer && options_.timestamp_unit >= type_.unit();

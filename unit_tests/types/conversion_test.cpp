@@ -71,6 +71,7 @@ TEST_CASE("values convert only where nothing is lost") {
       {text("+-1"), "REAL", "refused"},
       {text("nan"), "REAL", "refused"},
       {Value::integer(INT64_MAX), "REAL", "refused"},
+      {Value::real(-0.0), "TEXT", "'0.0'"},
       {Value::real(100000), "TEXT", "'100000.0'"},
       {Value::real(0.1 + 0.2), "TEXT", "'0.30000000000000004'"},
       {Value::blob("\xFF"), "TEXT", "refused"},
