@@ -53,8 +53,8 @@ class Writers(Case):
         no_nulls = w.chunk(w.INT32, [], [0], metadata={12: {3: w.Long(0)}})
         self.assertEqual(1, self.count("x IS NULL", no_nulls, None, NO_ORDERS, w.OPTIONAL))
         self.assertEqual([(None, None)], self.rows(
-            "SELECT lower_bound, upper_bound FROM parquet_schema(?)", str(w.write(
-                self.tmp / "f", [w.leaf("x", w.INT32)], [(1, [w.Chunk(
+            "SELECT lower_bound, nulls FROM parquet_schema(?)", str(w.write(
+                self.tmp / "f", [w.leaf("x", w.INT32, w.OPTIONAL)], [(1, [w.Chunk(
                     w.INT32, page, 1, {12: w.statistics(w.INT32, [1])})])], NO_ORDERS))))
 
     def test_bloom_filters_that_may_lack_values(self):

@@ -177,7 +177,7 @@ Zone Trust::page_zone(const Chunk& chunk, const Mapping& mapping, const ColumnIn
 std::optional<int64_t> Trust::null_count(const ChunkSource& source, const ColumnChunk& chunk) {
   const Statistics& statistics = chunk.statistics;
   if (source.leaf->definition_level == 0) return 0;
-  if (!statistics.null_count || *statistics.null_count < 0 ||
+  if (!has_credible_statistics(source) || !statistics.null_count || *statistics.null_count < 0 ||
       *statistics.null_count > chunk.num_values || may_count_too_few_nulls(source, chunk)) {
     return std::nullopt;
   }
