@@ -136,6 +136,15 @@ TEST_CASE("the hybrid decodes at every bit width") {
     CHECK(RleDecoder(view(page), static_cast<unsigned>(width), "levels")
               .skip_counting(static_cast<uint32_t>(values[0]), values.size()) ==
           static_cast<size_t>(std::count(values.begin(), values.end(), values[0])));
+    RleDecoder runs(view(page), static_cast<unsigned>(width), "levels");
+    for (auto run = values.begin(); run != values.end();) {
+      const auto end =
+          std::find_if(run, values.end(), [&](uint64_t value) { return value != *run; });
+      const auto left = static_cast<size_t>(values.end() - run);
+      REQUIRE(runs.skip_while_equal(static_cast<uint32_t>(*run), left) ==
+              static_cast<size_t>(end - run));
+      run = end;
+    }
     if (width != 1) continue;
     check(Encoding::plain, {boolean, 0}, pack_bits(values, 1), expected);
     check(Encoding::rle, {boolean, 0},

@@ -29,6 +29,7 @@ std::shared_ptr<const Table> open_table(std::string_view input) {
   const auto file = std::make_shared<MemoryFile>(input);
   TableOptions options;
   options.structs_as_columns = input.size() % 2 == 0;
+  options.mapping.vectors_as_blobs = input.size() % 3 == 0;
   const DatasetFiles files = {
       std::make_shared<DatasetFile>(ParquetFile::open(file->entry(), file), "", options)};
   const std::vector<TableColumn> columns = merge_columns(files, options);
@@ -58,6 +59,7 @@ void page(std::string_view input) {
     for (size_t done = 0; done < max_rows_read; done += 3 * step) {
       runs.read(step, out.codes.extend(step));
       runs.skip_counting(1, step);
+      runs.skip_while_equal(1, step);
       runs.pick(picks, step, out.codes.extend(picks.size()));
     }
     return;
