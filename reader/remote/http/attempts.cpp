@@ -59,15 +59,18 @@ void Attempts::advance(Clock::time_point now, Clock::duration listened) noexcept
   }
 }
 
-void Attempts::end_attempt(CURLcode result) noexcept {
+int Attempts::end_attempt(CURLcode result) noexcept {
+  int status = 0;
   guarded([&](Exchange& exchange) {
     if (const std::optional<TransferFault> fault = transfer_->fault(result)) {
-      retry_after(*fault, {});
-    } else {
-      take_reply(exchange, transfer_->take_reply());
+      return retry_after(*fault, {});
     }
+    HttpReply reply = transfer_->take_reply();
+    status = reply.status;
+    take_reply(exchange, std::move(reply));
   });
   transfer_.reset();
+  return status;
 }
 
 void Attempts::take_reply(Exchange& exchange, HttpReply reply) {

@@ -26,8 +26,8 @@ class Attempts {
   /// Starts an attempt that is due, or ends one that has stalled. `listened` is for how long the
   /// network was attended to since the last call.
   void advance(Clock::time_point now, Clock::duration listened) noexcept;
-  /// Takes libcurl's result for the current attempt.
-  void end_attempt(CURLcode result) noexcept;
+  /// Takes libcurl's result for the current attempt. Returns the reply's status, or 0.
+  int end_attempt(CURLcode result) noexcept;
 
  private:
   /// Runs `step` on the exchange, and ends the exchange with any error.

@@ -12,6 +12,7 @@ namespace {
 using std::chrono::milliseconds;
 
 constexpr size_t max_in_flight = 64;
+constexpr size_t least_in_flight = 2;
 constexpr milliseconds default_timeout(15'000);
 constexpr int64_t max_timeout_ms = 24 * 60 * 60 * 1000;
 constexpr milliseconds least_poll_period(1);
@@ -33,7 +34,8 @@ milliseconds timeout_setting() {
 HttpClient::HttpClient(Interrupt interrupt)
     : interrupt_(std::move(interrupt)),
       timeout_(timeout_setting()),
-      multi_(curl_.multi_init(), curl_.multi_cleanup) {
+      multi_(curl_.multi_init(), curl_.multi_cleanup),
+      in_flight_limit_(max_in_flight) {
   if (!multi_) throw std::bad_alloc();
   curl_.multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(max_in_flight));
 }
@@ -66,7 +68,7 @@ const HttpReply& HttpClient::wait(const std::shared_ptr<Exchange>& exchange) {
 void HttpClient::poll() {
   Lock lock(mutex_);
   if (is_driven_) return;
-  const bool can_send = !queue_.empty() && active_.size() < max_in_flight;
+  const bool can_send = !queue_.empty() && active_.size() < in_flight_limit_;
   if (can_send || (!active_.empty() && Clock::now() - last_driven_ >= least_poll_period)) {
     drive(lock, milliseconds(0));
   }
@@ -79,7 +81,7 @@ void HttpClient::drop_abandoned() noexcept {
 
 void HttpClient::admit_queued() {
   active_.remove_if(std::mem_fn(&Attempts::is_over));
-  for (; !queue_.empty() && active_.size() < max_in_flight; queue_.pop_front()) {
+  for (; !queue_.empty() && active_.size() < in_flight_limit_; queue_.pop_front()) {
     const std::shared_ptr<Exchange> exchange = queue_.front().lock();
     if (!exchange || !exchange->is_queued_) continue;
     active_.emplace_back(multi_.get(), exchange, timeout_);
@@ -99,6 +101,15 @@ void HttpClient::drive(Lock& lock, milliseconds patience) {
   progress_.notify_all();
 }
 
+// If new requests kept coming at a server that asks for fewer, the refused ones would never get in.
+void HttpClient::adjust_limit(int status) {
+  if (status == http_status::too_many_requests || status == http_status::service_unavailable) {
+    in_flight_limit_ = std::max(in_flight_limit_ / 2, least_in_flight);
+  } else if (status != 0) {
+    in_flight_limit_ = std::min(in_flight_limit_ + 1, max_in_flight);
+  }
+}
+
 bool HttpClient::transfer() noexcept {
   const Clock::time_point now = Clock::now();
   const auto listened =
@@ -111,7 +122,7 @@ bool HttpClient::transfer() noexcept {
     const auto owner = std::find_if(active_.begin(), active_.end(), [&](const Attempts& attempts) {
       return attempts.has_handle(message->easy_handle);
     });
-    owner->end_attempt(message->data.result);
+    adjust_limit(owner->end_attempt(message->data.result));
     has_ended = true;
   }
   return has_ended;

@@ -42,6 +42,7 @@ class HttpClient {
   void drive(Lock& lock, std::chrono::milliseconds patience);
   /// Returns whether an attempt ended.
   bool transfer() noexcept;
+  void adjust_limit(int status);
 
   const CurlLibrary& curl_ = CurlLibrary::get();
   const Interrupt interrupt_;
@@ -56,6 +57,7 @@ class HttpClient {
   // The driver's alone, while there is one.
   std::list<Attempts> active_;
   Clock::time_point last_driven_;
+  size_t in_flight_limit_;
 };
 
 }  // namespace pq

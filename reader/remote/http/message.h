@@ -26,6 +26,7 @@ inline constexpr int range_not_satisfiable = 416;
 inline constexpr int too_many_requests = 429;
 inline constexpr int internal_server_error = 500;
 inline constexpr int not_implemented = 501;
+inline constexpr int service_unavailable = 503;
 }  // namespace http_status
 
 /// What is asked for. A `Route` says where.
