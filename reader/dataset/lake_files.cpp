@@ -52,6 +52,8 @@ class LakeSnapshotFile final : public SnapshotFile {
     return binding_->use_statistics ? bound->statistics_zone(*file_.data, text) : Zone();
   }
 
+  Hint will_open() const override { return binding_->folder->will_find(file_.data->place()); }
+
  private:
   TableFile open() const override {
     TableFile opened;

@@ -3,10 +3,15 @@
 #include <unordered_map>
 
 #include "reader/dataset/columns.h"
+#include "reader/io/path.h"
+#include "reader/io/url.h"
 
 namespace pq {
 
 std::optional<LakeTable> find_lake_table(PathResolver& path, const Context& context) {
+  // On HTTP there are no folders, and looking would cost a round trip.
+  if (is_http_url(path.path()) && !is_iceberg_metadata_name(last_name_of(path.shown())))
+    return std::nullopt;
   const ResolvedPath resolved = path.resolve(context).front();
   if (!resolved.pattern.empty()) return std::nullopt;
   std::optional<LakeTable> table = LakeTable::at(resolved.start, resolved.type);

@@ -33,6 +33,10 @@ bool has_marker(const FileSystem& system, const std::string& folder, const Marke
 std::string_view name_of(LakeFormat format) { return markers[static_cast<size_t>(format)].name; }
 
 std::optional<LakeFormat> find_lake_format(const FileSystem& system, const std::string& folder) {
+  std::vector<Hint> hints;
+  hints.reserve(markers.size());
+  for (const Marker& marker : markers)
+    hints.push_back(system.will_inspect(join_path(folder, marker.folder)));
   for (const Marker& marker : markers) {
     if (has_marker(system, folder, marker)) return marker.format;
   }

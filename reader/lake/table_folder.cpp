@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "reader/base/text.h"
+#include "reader/io/hint_window.h"
 #include "reader/io/path.h"
 #include "reader/io/url.h"
 #include "reader/lake/document/datum.h"
@@ -76,6 +77,10 @@ FileEntry TableFolder::find(const Place& place) const {
   return *std::move(entry);
 }
 
+Hint TableFolder::will_find(const Place& place) const {
+  return is_url(place.location) ? system_for(place)->will_inspect(place.location) : nullptr;
+}
+
 bool TableFolder::is_unchanged(const FileEntry& entry) const {
   return find_if_there({entry.path, entry.location}) == entry;
 }
@@ -101,6 +106,15 @@ void TableFolder::in_parallel(size_t count, const std::function<void(size_t)>& w
   parallel_for(count, threads_, context_->interrupt(), work);
 }
 
+void TableFolder::for_each_file(std::span<const Place> places,
+                                const std::function<void(size_t, const FileEntry&)>& work) const {
+  HintWindow hints(places.size(), [&](size_t i) { return will_find(places[i]); });
+  in_parallel(places.size(), [&](size_t i) {
+    const Hint hint = hints.reach(i);
+    work(i, find(places[i]));
+  });
+}
+
 Buffer<char> read_whole(const FileEntry& entry) { return read_part(entry, 0, entry.size); }
 
 Buffer<char> read_part(const FileEntry& entry, uint64_t offset, uint64_t length) {
@@ -117,11 +131,16 @@ Buffer<char> read_part(const FileEntry& entry, uint64_t offset, uint64_t length)
 }
 
 void with_patience(const std::function<void()>& look) {
+  const auto start = std::chrono::steady_clock::now();
   for (const int milliseconds : {2, 18, 80}) {
     try {
       return look();
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::corrupt && error.kind() != ErrorKind::io) throw;
+      // A server that has been waited for this long has had its retries.
+      if (error.kind() == ErrorKind::io &&
+          std::chrono::steady_clock::now() - start > std::chrono::seconds(1))
+        throw;
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
   }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,8 @@ class TableFolder {
   /// Throws if there is no such file.
   FileEntry find(const Place& place) const;
   std::optional<FileEntry> find_if_there(const Place& place) const;
+  /// Announces `find`, as `FileSystem::will_inspect` does.
+  Hint will_find(const Place& place) const;
   bool is_unchanged(const FileEntry& entry) const;
 
   /// Empty if there is no such folder.
@@ -43,6 +46,9 @@ class TableFolder {
 
   /// As `parallel_for`, from the connection's thread. Long work calls `WaitScope::check`.
   void in_parallel(size_t count, const std::function<void(size_t)>& work) const;
+  /// The same, for work on files. A remote table asks for many of them at once.
+  void for_each_file(std::span<const Place> places,
+                     const std::function<void(size_t, const FileEntry&)>& work) const;
 
  private:
   std::shared_ptr<const FileSystem> system_for(const Place& place) const;

@@ -85,8 +85,11 @@ class DeltaLog final : public LakeLog {
     const LogFiles files(*folder_);
     const std::vector<int64_t> versions(files.commits().begin(), files.commits().end());
     std::vector<Commit> commits(versions.size());
-    folder_->in_parallel(versions.size(), [&](size_t i) {
-      commits[i] = read_commit_info(folder_->find(commit_file(*folder_, versions[i])), versions[i]);
+    std::vector<Place> places;
+    places.reserve(versions.size());
+    for (const int64_t version : versions) places.push_back(commit_file(*folder_, version));
+    folder_->for_each_file(places, [&](size_t i, const FileEntry& file) {
+      commits[i] = read_commit_info(file, versions[i]);
     });
     return commits;
   }
@@ -116,11 +119,12 @@ class DeltaLog final : public LakeLog {
   }
 
   // Applies the files in order, and returns the sidecars that they name.
-  std::vector<Place> apply_files(size_t count, const std::function<FileEntry(size_t)>& find) {
+  std::vector<Place> apply_files(std::span<const Place> places) {
+    const size_t count = places.size();
     std::vector<FileEntry> entries(count);
     std::vector<Actions> actions(count);
-    folder_->in_parallel(count, [&](size_t i) {
-      entries[i] = find(i);
+    folder_->for_each_file(places, [&](size_t i, const FileEntry& file) {
+      entries[i] = file;
       actions[i] = read_actions(*folder_, entries[i]);
     });
     std::vector<Place> sidecars;
@@ -133,18 +137,20 @@ class DeltaLog final : public LakeLog {
   }
 
   void read_checkpoint(const Checkpoint& checkpoint) {
-    const std::vector<Place> sidecars =
-        apply_files(checkpoint.parts.size(), [&](size_t i) { return checkpoint.parts[i]; });
-    apply_files(sidecars.size(), [&](size_t i) { return folder_->find(sidecars[i]); });
+    std::vector<Place> parts;
+    parts.reserve(checkpoint.parts.size());
+    for (const FileEntry& part : checkpoint.parts) parts.push_back({part.path, part.location});
+    const std::vector<Place> sidecars = apply_files(parts);
+    apply_files(sidecars);
     state_.version = checkpoint.version;
     state_.last_read = checkpoint.parts[0];
   }
 
   void read_commits(int64_t count) {
-    const int64_t first = state_.version + 1;
-    apply_files(static_cast<size_t>(count), [&](size_t i) {
-      return folder_->find(commit_file(*folder_, first + static_cast<int64_t>(i)));
-    });
+    std::vector<Place> commits;
+    for (int64_t step = 1; step <= count; ++step)
+      commits.push_back(commit_file(*folder_, state_.version + step));
+    apply_files(commits);
     state_.version += count;
   }
 

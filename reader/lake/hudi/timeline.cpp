@@ -57,9 +57,13 @@ Timeline::Timeline(const TableFolder& folder, const Place& place,
 void Timeline::read_commits(const TableFolder& folder, const Place& place) {
   std::vector<CompletedCommit*> commits;
   commits.reserve(commits_.size());
-  for (auto& [instant, commit] : commits_) commits.push_back(&commit);
-  folder.in_parallel(commits.size(), [&](size_t i) {
-    const FileEntry file = folder.find(place / commits[i]->file_name);
+  std::vector<Place> places;
+  places.reserve(commits_.size());
+  for (auto& [instant, commit] : commits_) {
+    commits.push_back(&commit);
+    places.push_back(place / commit.file_name);
+  }
+  folder.for_each_file(places, [&](size_t i, const FileEntry& file) {
     // Hudi takes an empty file for a commit with no details, which a replacement cannot do without.
     if (file.size == 0 && !file.path.ends_with(".replacecommit")) return;
     const Buffer<char> bytes = read_whole(file);

@@ -83,10 +83,14 @@ class IcebergLog final : public LakeLog {
     for (const Manifest& manifest : manifests_) known[manifest.reference.path] = &manifest;
 
     std::vector<Manifest> manifests(references.size());
-    folder_->in_parallel(manifests.size(), [&](size_t i) {
+    std::vector<Place> places;
+    places.reserve(references.size());
+    for (const ManifestReference& reference : references)
+      places.push_back(locations.place_of(reference.path));
+    folder_->for_each_file(places, [&](size_t i, const FileEntry& file) {
       Manifest& manifest = manifests[i];
       manifest.reference = std::move(references[i]);
-      manifest.file = locations.find(manifest.reference.path);
+      manifest.file = file;
       const auto old = known.find(manifest.reference.path);
       if (old != known.end() && old->second->file == manifest.file &&
           old->second->reference == manifest.reference) {

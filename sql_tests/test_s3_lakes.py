@@ -1,0 +1,72 @@
+"""Lake tables on S3."""
+from support.lakes import delta, iceberg
+from support.lakes.hudi import Hudi
+from support.remote import RemoteCase, small_file
+
+COMMITS = 30
+
+
+def write_delta(path):
+    table = delta.Delta(path, delta.struct(id="long"))
+    for number in range(COMMITS):
+        table.commit(table.file(f"{number} %.parquet", {"id": [number]}))
+    return table
+
+
+def write_iceberg(path):
+    table = iceberg.Iceberg(path, iceberg.field(1, "id", "long"))
+    for number in range(COMMITS):
+        table.commit(table.file(f"{number}.parquet", {"id": [number]}))
+
+
+def write_hudi(path):
+    table = Hudi(path, 6, None, id="long")
+    for number in range(COMMITS):
+        table.commit(number + 1, table.base(number + 1, f"g{number}", {"id": [number]}, "p"))
+
+
+class LakesOnS3(RemoteCase):
+    def upload(self):
+        self.server.files.update({f"/b/{path.relative_to(self.tmp)}": path.read_bytes()
+                                  for path in self.tmp.rglob("*") if path.is_file()})
+
+    def test_logs_and_footers_are_read_together(self):
+        self.server.delay = 0.02
+        for write in write_delta, write_iceberg, write_hudi:
+            with self.subTest(write.__name__):
+                write(self.tmp / write.__name__)
+                self.upload()
+                self.server.forget()
+                self.open(f"s3://b/{write.__name__}", "threads=1")
+                self.assertEqual(sorted(self.column("SELECT id FROM t")), list(range(COMMITS)))
+                self.assertLess(self.server.round_trips, COMMITS)
+
+    def test_a_new_commit_is_seen_and_the_log_prunes(self):
+        table = write_delta(self.tmp / "t")
+        self.upload()
+        self.open("s3://b/t")
+        table.commit(table.file("new.parquet", {"id": [99]}))
+        self.upload()
+        self.server.forget()
+        self.assertEqual(self.column("SELECT id FROM t WHERE id > 50"), [99])
+        self.assertEqual({request.path for request in self.server.requests
+                          if request.path.endswith(".parquet")}, {"/b/t/new.parquet"})
+
+    def test_a_folder_above_a_table_is_refused(self):
+        write_delta(self.tmp / "above/t")
+        self.upload()
+        with self.fails("s3://b/above/t", "lake=off"):
+            self.open("s3://b/above")
+
+    def test_a_log_stays_on_its_own_side_of_the_network(self):
+        (self.tmp / "local.parquet").write_bytes(small_file(1))
+        for number, (table, named) in enumerate([("s3://b", f"file://{self.tmp}/local.parquet"),
+                                                 ("s3://b", f"{self.tmp}/local.parquet"),
+                                                 (self.tmp, "s3://data/large.parquet"),
+                                                 (self.tmp, self.url)]):
+            delta.Delta(self.tmp / str(number), delta.struct(x="long")).commit(delta.add(named))
+            self.upload()
+            with self.fails("not allowed"):
+                self.open(f"{table}/{number}")
+                self.rows("SELECT * FROM t")
+        self.assertFalse([request for request in self.server.requests if "large" in request.path])
