@@ -143,8 +143,9 @@ class Secrets(RemoteCase):
             self.assertNotIn("x-amz-security-token", self.server.requests[0].headers)
 
     def test_a_bad_setting_is_refused_without_being_shown(self):
-        for prefix, setting in [("s3://b", "hidden"), ("s3://b", "hidden=="), ("s3://b", "bearer=hidden"),
-                                ("s3://b", "secret=hidden"), ("s3://b", "region=hidden.example/"),
+        for prefix, setting in [("s3://b", "hidden"), ("s3://b", "hidden=="),
+                                ("s3://b", "bearer=hidden"), ("s3://b", "secret=hidden"),
+                                ("s3://b", "region=hidden.example/"),
                                 ("s3://b", "endpoint=http://me:hidden@127.0.0.1"),
                                 (self.url, "bearer=hidden\r\nX: y"), (self.url, "key_id=hidden"),
                                 ("bearer=hidden", "bearer=a"), (self.url, None)]:

@@ -22,6 +22,7 @@ unit_tests = executable(
     'hfile/cursor_test.cpp',
     'layering_test.cpp',
     'main.cpp',
+    'remote/remote_test.cpp',
     'scan/read_ahead_test.cpp',
     'types/conversion_test.cpp',
     'types/types_test.cpp',

@@ -19,6 +19,7 @@ Context::Context(Interrupt interrupt)
       interrupt_(std::move(interrupt)),
       remote_files_(confinement_, interrupt_, default_budget_bytes),
       shared_budget_(std::make_shared<MemoryBudget>(default_budget_bytes)),
+      fetched_bytes_(std::make_shared<std::optional<MemoryBudget::Reservation>>()),
       workers_(std::make_shared<std::atomic<size_t>>()) {}
 
 std::shared_ptr<const Context> Context::for_table(std::span<const std::string> paths,
@@ -60,8 +61,13 @@ FileEntry Context::find_file(const std::string& shown_path, const std::string& l
           .system = std::move(system)};
 }
 
-std::shared_ptr<MemoryBudget> Context::budget(std::optional<size_t> bytes) const {
-  return bytes ? std::make_shared<MemoryBudget>(*bytes) : shared_budget_;
+std::shared_ptr<MemoryBudget> Context::budget(std::optional<size_t> bytes,
+                                              std::span<const std::string> paths) const {
+  const bool fetches = std::any_of(paths.begin(), paths.end(), is_url);
+  if (bytes) return std::make_shared<MemoryBudget>(*bytes - (fetches ? fetched_share(*bytes) : 0));
+  if (fetches && !*fetched_bytes_)
+    fetched_bytes_->emplace(*shared_budget_, fetched_share(default_budget_bytes));
+  return shared_budget_;
 }
 
 Threads Context::threads(std::optional<size_t> count) const {

@@ -47,8 +47,10 @@ class Context {
   Secrets& secrets() { return remote_files_.secrets(); }
   const Interrupt& interrupt() const { return interrupt_; }
 
-  /// For a table's `memory=`. Tables without one share a budget.
-  std::shared_ptr<MemoryBudget> budget(std::optional<size_t> bytes) const;
+  /// For a table's `memory=`. Tables without one share a budget. Where `paths` holds a URL, the
+  /// room for fetched bytes is taken out of it. Only the caller's thread may ask.
+  std::shared_ptr<MemoryBudget> budget(std::optional<size_t> bytes,
+                                       std::span<const std::string> paths = {}) const;
   /// For a table's `threads=`. The workers of all tables are counted together.
   Threads threads(std::optional<size_t> count) const;
 
@@ -62,6 +64,7 @@ class Context {
   bool reaches_local_files_ = true;
   bool reaches_urls_ = true;
   std::shared_ptr<MemoryBudget> shared_budget_;
+  std::shared_ptr<std::optional<MemoryBudget::Reservation>> fetched_bytes_;  // In `shared_budget_`.
   Threads::WorkerCount workers_;
 };
 

@@ -5,10 +5,10 @@
 
 namespace pq {
 
-Dataset::Dataset(TableOptions options, std::shared_ptr<const Context> context,
+Dataset::Dataset(TableOptions options, const std::shared_ptr<const Context>& context,
                  std::shared_ptr<ScanStats> stats)
     : options_(std::move(options)),
-      context_(std::move(context)),
+      context_(context->for_table(options_.paths, options_.memory, stats)),
       settings_{.row_groups = options_.row_groups,
                 .use_statistics = options_.use_statistics,
                 .threads = context_->threads(options_.threads),

@@ -27,7 +27,7 @@ struct UnlistedFile {
 class Dataset {
  public:
   /// Reads nothing until `refresh`.
-  Dataset(TableOptions options, std::shared_ptr<const Context> context,
+  Dataset(TableOptions options, const std::shared_ptr<const Context>& context,
           std::shared_ptr<ScanStats> stats = std::make_shared<ScanStats>());
   Dataset(const Dataset&) = delete;
   Dataset& operator=(const Dataset&) = delete;

@@ -1,6 +1,7 @@
 #include "reader/dataset/folder_source.h"
 
 #include "reader/dataset/incomplete_files.h"
+#include "reader/io/hint_window.h"
 #include "reader/io/path.h"
 #include "reader/scan/open_file.h"
 
@@ -85,9 +86,13 @@ std::shared_ptr<const Snapshot> FolderSource::look(std::span<const TableColumn> 
     if (!opened[i]) unread.push_back(i);
   }
   DatasetFiles read(unread.size());
+  HintWindow hints(unread.size(),
+                   [&](size_t next) { return will_read_footer(listed[unread[next]].entry); });
   parallel_for(unread.size(), threads_for_footers(context_.threads(options_.threads), read.size()),
-               context_.interrupt(),
-               [&](size_t next) { read[next] = read_footer(listed[unread[next]], options_); });
+               context_.interrupt(), [&](size_t next) {
+                 const Hint hint = hints.reach(next);
+                 read[next] = read_footer(listed[unread[next]], options_);
+               });
 
   DatasetFiles complete = read;
   std::erase(complete, nullptr);

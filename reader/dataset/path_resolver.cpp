@@ -68,12 +68,12 @@ std::vector<ResolvedPath> PathResolver::resolve(const Context& context) const {
   }
   if (!found.empty()) return found;
   if (was_refused) Confinement::refuse(path_);
-  if (is_glob(path_)) fail(ErrorKind::io, quote(shown()), ": no files match");
   if (is_http_url(path_)) fail(ErrorKind::io, quote(shown()), ": no such file (HTTP 404 or 410)");
   if (!is_absolute(expand_home(path_)) && path_.find("://") != std::string::npos) {
     fail(ErrorKind::io, quote(path_.substr(0, path_.find('?'))),
          ": no such file; a URL must start with http://, https://, s3:// or file://");
   }
+  if (is_glob(path_)) fail(ErrorKind::io, quote(shown()), ": no files match");
   fail(ErrorKind::io, quote(shown()), ": no such file or folder");
 }
 

@@ -8,6 +8,7 @@
 #include "reader/base/cache.h"
 #include "reader/io/file_system.h"
 #include "reader/io/url.h"
+#include "reader/remote/file_systems.h"
 #include "reader/remote/range_cache.h"
 
 namespace pq {
@@ -54,7 +55,7 @@ class Downloads {
   static constexpr size_t least_cache_bytes = size_t{1} << 20;
   static constexpr size_t max_known_objects = 4096;
 
-  size_t cache_bytes() const { return std::max(budget_bytes_ / 4, least_cache_bytes); }
+  size_t cache_bytes() const { return std::max(fetched_share(budget_bytes_), least_cache_bytes); }
 
   size_t budget_bytes_;
   RangeCache ranges_;

@@ -17,6 +17,9 @@ struct Network;
 template <class T>
 class PerProcess;
 
+/// How much of a memory budget holds fetched bytes.
+constexpr size_t fetched_share(size_t budget_bytes) { return budget_bytes / 4; }
+
 /// What a remote file system works with.
 struct RemoteResources {
   std::shared_ptr<Network> network;
