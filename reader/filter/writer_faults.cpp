@@ -75,11 +75,8 @@ bool may_count_too_few_nulls(const ChunkSource& source, const ColumnChunk& chunk
          writer_of(source).is_before("parquet-cpp", 6);
 }
 
-// Polars may multiply a chunk's count by its pages.
-bool may_count_too_many_nulls(const ChunkSource& source) {
-  return writer_of(source).is("Polars") &&
-         source.leaf->type.physical.type == PhysicalType::byte_array;
-}
+// Polars may multiply a chunk's count by its pages, whatever the type.
+bool may_count_too_many_nulls(const ChunkSource& source) { return writer_of(source).is("Polars"); }
 
 // parquetjs, which writes no column orders, hashes a number's text. Where a chunk gave up its
 // dictionary, Trino left out the values of the pages before.
