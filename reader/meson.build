@@ -17,6 +17,7 @@ reader_dependencies += [dependency('libcurl').partial_dependency(compile_args: t
 
 # A folder includes only those before it. A test reads this list, and keeps it so.
 reader_sources = []
+small_reader_sources = []
 subdir('base')
 subdir('io')
 subdir('remote')
@@ -33,15 +34,30 @@ subdir('lake')
 subdir('dataset')
 subdir('write')
 subdir('access')
+subdir('compute')
+subdir('aggregate')
 subdir('hfile')
 subdir('api')
 
+reader_settings = {
+  'include_directories': root,
+  'implicit_include_directories': false,
+  'dependencies': reader_dependencies,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+
+# Code that runs once for each query or batch is better small than fast.
+optimise_for_size = get_option('optimization') == '3' ? ['optimization=s'] : []
+small_reader_objects = static_library(
+  'small_reader_objects',
+  small_reader_sources,
+  override_options: optimise_for_size,
+  kwargs: reader_settings,
+)
 reader_objects = static_library(
   'reader_objects',
   reader_sources,
-  include_directories: root,
-  implicit_include_directories: false,
-  dependencies: reader_dependencies,
-  gnu_symbol_visibility: 'inlineshidden',
-  pic: true,
+  objects: small_reader_objects.extract_all_objects(recursive: false),
+  kwargs: reader_settings,
 )

@@ -1,0 +1,67 @@
+#include "reader/aggregate/accumulator.h"
+
+#include "reader/aggregate/word_ids.h"
+#include "reader/compute/vectors.h"
+
+namespace pq {
+namespace {
+
+class Counts final : public Accumulator {
+ public:
+  void grow(size_t count) override { grow_to(counts_, count); }
+
+  void add(const GroupedRows& rows, const Vector& values) override {
+    if (lacks_nulls(values, rows.rows)) return count(rows, [](size_t) { return 1; });
+    const Kind* kinds = kinds_of(flat_view(values, flat_), rows.rows, kinds_);
+    count(rows, [=](size_t row) { return kinds[row] != Kind::null ? 1 : 0; });
+  }
+
+  void add_partial(uint32_t group, const Value& result, uint64_t /*position*/) override {
+    counts_[group] += result.word;
+  }
+
+  void merge(const Accumulator& other, std::span<const uint32_t> groups) override {
+    const int64_t* counts = static_cast<const Counts&>(other).counts_.data();
+    for (const uint32_t group : groups) counts_[group] += *counts++;
+  }
+
+  void results(AggregateFunction /*function*/, Results /*form*/, std::span<const uint32_t> groups,
+               Vector& out) const override {
+    out.kind = Kind::integer;
+    int64_t* words = out.words.extend(groups.size());
+    for (const uint32_t group : groups) *words++ = counts_[group];
+  }
+
+  size_t bytes() const override { return used_bytes(counts_); }
+
+ private:
+  template <class Weight>
+  void count(const GroupedRows& rows, const Weight& weight) {
+    const size_t size = rows.rows;
+    int64_t* counts = counts_.data();
+    if (rows.groups == nullptr) {
+      int64_t total = 0;
+      for (size_t row = 0; row < size; ++row) total += weight(row);
+      counts[0] += total;
+    } else {
+      rows.for_each(0, counts_, [=](uint32_t group, size_t row) { counts[group] += weight(row); });
+    }
+  }
+
+  Buffer<int64_t> counts_;
+  Vector flat_;
+  Buffer<Kind> kinds_;
+};
+
+}  // namespace
+
+void Accumulator::add_partial(uint32_t /*group*/, const Value& /*result*/, uint64_t /*position*/) {
+  fail(ErrorKind::usage, "a sum cannot be taken from statistics");
+}
+
+std::unique_ptr<Accumulator> make_accumulator(AggregateFunction function) {
+  if (function == AggregateFunction::count) return std::make_unique<Counts>();
+  return function >= AggregateFunction::min ? make_extremes(function) : make_sums(function);
+}
+
+}  // namespace pq

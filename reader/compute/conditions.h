@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "reader/compute/program.h"
+#include "reader/filter/value_set.h"
+
+namespace pq {
+
+/// A condition that holds exactly where one expression has one of some values.
+struct ValueTest {
+  NodeId subject = 0;
+  ValueSet values;
+};
+
+/// Recognises comparisons with constants, IN and NULL tests, and AND, OR and NOT of them.
+std::optional<ValueTest> as_value_test(const Program& program, NodeId condition);
+
+/// The first characters of a text.
+struct Prefix {
+  NodeId whole = 0;
+  size_t length = 0;
+};
+
+/// Recognises `substr(x, 1, n)`, and date functions that write the start of a time's own text.
+std::optional<Prefix> as_prefix(const Program& program, const Node& node);
+
+/// For a test of the first characters of a DATE or TIMESTAMP input, as in `date(t) = '2024-06-22'`:
+/// a test of the input itself that passes at least the same rows. `text_length` gives the least
+/// length of an input's text if it is such a column, and otherwise 0.
+std::optional<ValueTest> widen_to_time(const Program& program, const ValueTest& test,
+                                       std::span<const size_t> text_length);
+
+}  // namespace pq

@@ -1,0 +1,18 @@
+reader_sources += files(
+  'arithmetic_kernels.cpp',
+  'calendar.cpp',
+  'comparison_kernels.cpp',
+  'evaluator.cpp',
+  'kernel.cpp',
+  'logic_kernels.cpp',
+  'scalar.cpp',
+  'scalar_text.cpp',
+  'text_kernels.cpp',
+  'time_kernels.cpp',
+  'vectors.cpp',
+  'wildcards.cpp',
+)
+small_reader_sources += files(
+  'conditions.cpp',
+  'program.cpp',
+)

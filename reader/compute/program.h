@@ -1,0 +1,107 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "reader/base/value.h"
+
+namespace pq {
+
+/// What a node computes. Each follows SQLite, after affinities are applied and with the BINARY
+/// collation. A *condition* is 0, 1 or NULL. Brackets list a node's constants.
+enum class Op : uint8_t {
+  input,     ///< [its index]
+  constant,  ///< [the value]
+
+  add,
+  subtract,
+  multiply,
+  divide,
+  remainder,
+  bit_and,
+  bit_or,
+  absolute,
+  round,
+  floor,
+  ceiling,
+  to_integer,        ///< As CAST.
+  to_real,           ///< As CAST.
+  to_text,           ///< As CAST.
+  numeric_affinity,  ///< Turns text that spells a number into it.
+  text_affinity,     ///< Turns a number into text.
+
+  equal,
+  not_equal,
+  less,
+  less_equal,
+  is,
+  member,  ///< [distinct values, ascending, none NULL]
+  within,  ///< An integer lies in one of the closed intervals [low, high, low, high...].
+
+  logical_and,  ///< These three take conditions.
+  logical_or,
+  logical_not,
+  choose,  ///< Condition, value, condition, value, ..., and the value if none holds.
+  least,
+  greatest,
+  type_name,
+
+  like,  ///< [pattern, and the escape character if there is one]
+  glob,  ///< [a pattern without brackets]
+  length,
+  lower,
+  upper,
+  substring,
+  trim_left,
+  trim_right,
+  position,
+  replace,
+  concatenate,
+
+  seconds,          ///< Of a time since 1970, without the fraction. See `TimeReading`.
+  milliseconds,     ///< The same, rounded as SQLite does.
+  unix_seconds,     ///< An integer, or NULL if it lies past the year 9999.
+  format_seconds,   ///< [a format that `period_of` knows]
+  format_timestamp  ///< Ticks as the text of a TIMESTAMP column. [the `TimeUnit`]
+};
+
+using NodeId = uint32_t;
+
+struct Node {
+  Op op = Op::constant;
+  std::vector<NodeId> arguments;
+  std::vector<OwnedValue> constants;
+
+  int64_t integer(size_t constant) const { return constants[constant].view().word; }
+  std::string_view text(size_t constant) const { return constants[constant].view().bytes; }
+};
+
+/// Expressions over some inputs. Equal expressions are one node, and so are computed once.
+class Program {
+ public:
+  NodeId add(Op op, std::vector<NodeId> arguments, const std::vector<Value>& constants = {});
+  NodeId add(Node node);
+  NodeId input(size_t index) { return add(Op::input, {}, {Value::integer(int64_t(index))}); }
+  NodeId constant(const Value& value) { return add(Op::constant, {}, {value}); }
+  NodeId integer(int64_t number) { return constant(Value::integer(number)); }
+
+  /// A node's arguments come before it. Adding nodes leaves references valid.
+  const Node& operator[](NodeId id) const { return nodes_[id]; }
+  size_t size() const { return nodes_.size(); }
+
+  bool is_constant(NodeId id) const { return nodes_[id].op == Op::constant; }
+  Value value_of(NodeId constant) const { return nodes_[constant].constants[0].view(); }
+  size_t index_of(NodeId input) const { return static_cast<size_t>(nodes_[input].integer(0)); }
+
+  /// The inputs that the expressions read, ascending.
+  std::vector<size_t> inputs_of(const std::vector<NodeId>& roots) const;
+
+ private:
+  std::deque<Node> nodes_;
+  std::unordered_map<std::string, NodeId> ids_;
+};
+
+}  // namespace pq
