@@ -32,6 +32,7 @@ int sqlite3_parquet_init(sqlite3* db, char** error_message, const sqlite3_api_ro
     pq::ext::register_write_function(connection);
     pq::ext::register_parquet_module(connection);
     pq::ext::register_hfile_module(connection);
+    pq::ext::register_view_module(connection);
   });
   if (error_message != nullptr && message != nullptr) {
     *error_message = message;

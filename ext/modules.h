@@ -10,6 +10,7 @@ namespace pq::ext {
 
 void register_parquet_module(const std::shared_ptr<Connection>& connection);
 void register_hfile_module(const std::shared_ptr<Connection>& connection);
+void register_view_module(const std::shared_ptr<Connection>& connection);
 
 /// `parquet_files`, `parquet_schema`, `parquet_column_chunks` and `parquet_splits`.
 void register_metadata_functions(const std::shared_ptr<Connection>& connection);

@@ -1,0 +1,26 @@
+ext_sources += files(
+  'joined_tables.cpp',
+  'results_table.cpp',
+)
+small_ext_sources += files(
+  'expression_parser.cpp',
+  'finishing_aggregates.cpp',
+  'host_rules.cpp',
+  'plan_groups.cpp',
+  'plan_rows.cpp',
+  'plan_shortlist.cpp',
+  'result_columns.cpp',
+  'scope.cpp',
+  'select_parser.cpp',
+  'statements.cpp',
+  'syntax.cpp',
+  'tokens.cpp',
+  'translate_calls.cpp',
+  'translator.cpp',
+  'vectorised_select.cpp',
+  'view_cursor.cpp',
+  'view_definition.cpp',
+  'view_module.cpp',
+  'view_rows.cpp',
+  'view_table.cpp',
+)

@@ -1,0 +1,98 @@
+#include "ext/view/view_definition.h"
+
+#include <algorithm>
+
+#include "ext/view/scope.h"
+#include "ext/view/tokens.h"
+#include "reader/base/text.h"
+
+namespace pq::ext {
+namespace {
+
+// Only CREATE TABLE AS knows the affinity of every expression, and its program holds the statement
+// that it would store. An authorizer may deny it.
+std::optional<std::string> stored_declaration(sqlite3* db, const std::string& select) {
+  constexpr std::string_view name = "\"the view's columns\"";
+  constexpr size_t text_operand = 5;
+  if (select.find(name) != std::string::npos) return std::nullopt;
+  const Statement program =
+      try_prepare(db, concat("EXPLAIN CREATE TEMP TABLE ", name, " AS ", select).c_str());
+  std::optional<std::string> found;
+  while (program && step(program.get())) {
+    const std::string_view text = column_value(program.get(), text_operand).bytes;
+    if (!found && text.starts_with(concat("CREATE TABLE ", name, "("))) found = text;
+  }
+  return found;
+}
+
+std::string declaration_from_types(sqlite3* db, const std::string& select) {
+  const Statement statement = prepare(db, concat("SELECT * FROM (", select, ")"));
+  std::string columns;
+  int index = 0;
+  for (const std::string& name : column_names(statement.get())) {
+    const char* type = sqlite3_column_decltype(statement.get(), index++);
+    columns += concat(columns.empty() ? "" : ", ", quote_identifier(name), " ",
+                      type_with(affinity_of(type != nullptr ? type : "")));
+  }
+  return concat("CREATE TABLE x(", columns, ")");
+}
+
+}  // namespace
+
+std::string select_of(std::span<const std::string_view> arguments) {
+  // SQLite has cut the text at its commas.
+  std::string sql;
+  for (const std::string_view argument : arguments)
+    sql += concat(sql.empty() ? "" : ", ", argument);
+  std::vector<Token> tokens = tokenize(sql);
+  if (tokens.size() == 2 &&
+      (tokens[0].type == Token::Type::string || tokens[0].type == Token::Type::quoted_name)) {
+    sql = tokens[0].unquoted();
+    tokens = tokenize(sql);
+  }
+  // A PRAGMA would act as soon as it was prepared.
+  if (!tokens[0].is("select") && !tokens[0].is("with") && !tokens[0].is("values")) {
+    fail(ErrorKind::usage,
+         "parquet_view needs a SELECT, as in parquet_view(SELECT count(*) FROM t)");
+  }
+  const auto is_semicolon = [](const Token& token) { return token.is(";"); };
+  const auto end = std::find_if(tokens.begin(), tokens.end() - 1, is_semicolon);
+  if (!std::all_of(end, tokens.end() - 1, is_semicolon)) {
+    fail(ErrorKind::usage, "parquet_view takes one SELECT, and no other statement");
+  }
+  return {tokens[0].text.data(), end[-1].text.data() + end[-1].text.size()};
+}
+
+ViewDefinition define_view(sqlite3* db, std::string select) {
+  const Statement statement = prepare(db, select);
+  if (sqlite3_stmt_readonly(statement.get()) == 0) {
+    fail(ErrorKind::usage, "parquet_view needs a SELECT, and this statement writes");
+  }
+  if (sqlite3_bind_parameter_count(statement.get()) != 0) {
+    fail(ErrorKind::usage, "parameters are not allowed in views");
+  }
+  std::optional<std::string> declaration = stored_declaration(db, select);
+  if (!declaration) declaration = declaration_from_types(db, select);
+  return {std::move(select), std::move(*declaration), column_names(statement.get())};
+}
+
+std::vector<size_t> find_columns(const ViewDefinition& view,
+                                 const std::vector<std::string>& names) {
+  std::vector<size_t> places;
+  std::vector<bool> is_taken(names.size());
+  for (const std::string& name : view.column_names) {
+    size_t place = 0;
+    while (place < names.size() && (is_taken[place] || !equal_ignoring_case(names[place], name))) {
+      ++place;
+    }
+    if (place == names.size()) {
+      fail(ErrorKind::usage, "the view's SELECT no longer has the column ", quote(name),
+           "; create the view again");
+    }
+    is_taken[place] = true;
+    places.push_back(place);
+  }
+  return places;
+}
+
+}  // namespace pq::ext
