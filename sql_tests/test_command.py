@@ -36,6 +36,16 @@ class Command(Case):
         self.assertEqual([{"id": 1, "t": "a,b"}], json.loads(self.command(*query, "--json")[1]))
         self.assertRegex(self.command("--box", *query)[1], r"│ id │ +t +│")
 
+    def test_a_select_that_aggregates_runs_as_a_view(self):
+        def output(select):
+            return self.command("--csv", "trips.parquet", "-c", select,
+                                "-c", "SELECT rows_returned > 0 AS slow FROM parquet_scan_stats")
+        self.assertEqual((0, "zone,n\n1,0\nslow\n0\n"),
+                         output("SELECT zone, max(id) * 0 AS n FROM trips GROUP BY 1 LIMIT 1;"))
+        # A view would rename the second column.
+        self.assertEqual((0, "zone,zone\n1,1\nslow\n1\n"),
+                         output("SELECT zone, trips.zone FROM trips GROUP BY 1 LIMIT 1"))
+
     def test_a_terminal_gets_headers(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)

@@ -127,6 +127,15 @@ class PythonPackage(Case):
         self.assertFalse([request for request in server.requests if "other" in request.target])
 
     @needs("datasette")
+    def test_datasette_views(self):
+        get = self.serve({"paths": [str(DATA / "trips.parquet")],
+                          "views": {"by zone": "SELECT zone, count(*) AS n FROM trips GROUP BY 1"}})
+        self.assertEqual(["by zone"], [view["name"] for view in get("/parquet.json")["views"]])
+        self.assertEqual(1200, sum(n for _, n in get("/parquet/by+zone.json")["rows"]))
+        plan = get("/parquet.json", sql="explain query plan select * from [by zone]")["rows"]
+        self.assertIn("vectorised", plan[0][3])
+
+    @needs("datasette")
     def test_datasette_with_nothing_configured_reads_no_file(self):
         self.assertIn("no such table", self.serve({})(
             "/_memory.json", sql=f"select * from parquet_files('{DATA}')")["error"])

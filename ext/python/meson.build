@@ -8,5 +8,6 @@ python.install_sources(
   'sqlite_parquet/script.py',
   'sqlite_parquet/sql.py',
   'sqlite_parquet/sqlite_utils_plugin.py',
+  'sqlite_parquet/views.py',
   subdir: 'sqlite_parquet',
 )

@@ -13,6 +13,7 @@ from typing import NoReturn, Optional
 from sqlite_parquet import __version__, loadable_path
 from sqlite_parquet.script import quoted_names_created, replace_quoted_tables, split_statements
 from sqlite_parquet.sql import create_table, identifier, is_hfile, name_tables, unused_name
+from sqlite_parquet.views import suits_a_view, through_a_view
 
 
 def _option(text: str) -> tuple[str, str]:
@@ -82,8 +83,14 @@ class _Session:
         for text in split_statements(command):
             statement = replace_quoted_tables(text, self._open_quoted_path)
             self._users_names += quoted_names_created(statement)
+            if suits_a_view(statement) and self._may_create_views():
+                statement = through_a_view(statement, "sqlite-parquet's view")
             # The shell would take SQL that starts with a comment for an option.
             self.steps.append(" " + statement)
+
+    def _may_create_views(self) -> bool:
+        has_tables = self.tables or self._names_of_quoted_paths or self._users_names
+        return bool(has_tables) and not any("query_only" in step.lower() for step in self.steps)
 
     def _create_table(self, name: str, path: str) -> None:
         options = {} if is_hfile(path) else self._options

@@ -4,7 +4,7 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,8 @@ from datasette.database import Database
 from datasette.utils import StartupError
 
 import sqlite_parquet
-from sqlite_parquet.sql import create_table, is_url, local_path, name_tables, place_of
+from sqlite_parquet.sql import create_table, identifier, is_url, local_path, name_tables, place_of
+from sqlite_parquet.views import create_view
 
 
 @dataclass
@@ -58,12 +59,26 @@ def _setting(prefix: str, value: object) -> object:
     return value
 
 
+def _views(datasette: Any) -> dict[str, str]:
+    views = _config(datasette).get("views", {})
+    if not isinstance(views, dict) or not all(isinstance(select, str) for select in views.values()):
+        raise StartupError("sqlite-parquet: views must give a SELECT for each name")
+    return views
+
+
+def _database_name(datasette: Any) -> str:
+    return str(_config(datasette).get("database", "parquet"))
+
+
 @hookimpl
 def startup(datasette: Any) -> None:
     tables = _tables(datasette)
+    views = _views(datasette)
+    if views and not tables:
+        raise StartupError("sqlite-parquet: views need paths or tables to read")
     if not tables:
         return
-    name = _config(datasette).get("database", "parquet")
+    name = _database_name(datasette)
     if name in datasette.databases:
         raise StartupError(f"sqlite-parquet: there is a database {name} already; choose another "
                            "name with the plugin's database setting")
@@ -76,13 +91,17 @@ def startup(datasette: Any) -> None:
             _load(db, datasette)
             for table_name, table in tables.items():
                 db.execute(create_table("main", table_name, table.paths, table.options))
+            # A stored view gets each listed. A temporary one of the same name then stands for it.
+            for view_name, select in views.items():
+                db.execute(create_view(view_name, select))
+                db.execute(f"CREATE VIEW main.{identifier(view_name)} AS {select}")
     except sqlite3.Error as error:
         raise StartupError(f"sqlite-parquet: {error}") from error
     datasette.add_database(Database(datasette, path=path, is_mutable=True), name=name)
 
 
 @hookimpl
-def prepare_connection(conn: sqlite3.Connection, datasette: Any) -> None:
+def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Any) -> None:
     allowed = [place_of(path) for table in _tables(datasette).values()
                for path in table.paths] + _config(datasette).get("allow", [])
     # With nothing configured, visitors get no way to read files.
@@ -99,6 +118,11 @@ def prepare_connection(conn: sqlite3.Connection, datasette: Any) -> None:
     _call(conn, "parquet_restrict", urls + existing or [os.devnull])
     # Otherwise one visitor could narrow the restriction for all who follow.
     conn.create_function("parquet_restrict", -1, _refuse)
+    if database == _database_name(datasette):
+        for name, select in _views(datasette).items():
+            # If a file has gone, the stored view remains, and its page says so.
+            with suppress(sqlite3.Error):
+                conn.execute(create_view(name, select))
 
 
 def _refuse(*_arguments: object) -> None:
