@@ -64,3 +64,27 @@ FROM lineitem WHERE l_shipdate <= '1998-09-02' GROUP BY l_returnflag, l_linestat
 SELECT l_suppkey, count(*), sum(l_quantity) FROM lineitem GROUP BY l_suppkey;
 -- name: group_distinct
 SELECT DISTINCT l_shipmode FROM lineitem;
+
+-- name: view_count
+SELECT count(*), min(l_loaded_at), max(l_loaded_at) FROM lineitem;
+-- name: view_math
+SELECT sum(l_extendedprice * (1 - l_discount) * (1 + l_tax)), avg(l_quantity) FROM lineitem;
+-- name: view_summary
+SELECT l_returnflag, l_linestatus, sum(l_quantity), sum(l_extendedprice * (1 - l_discount)),
+       avg(l_discount), count(*)
+FROM lineitem WHERE l_shipdate <= '1998-09-02' GROUP BY l_returnflag, l_linestatus;
+-- name: view_many_groups
+SELECT l_partkey, sum(l_quantity) AS quantity FROM lineitem
+GROUP BY l_partkey HAVING count(*) > 20 ORDER BY quantity DESC, l_partkey LIMIT 10;
+-- name: view_distinct
+SELECT l_shipmode, count(DISTINCT l_suppkey) FROM lineitem GROUP BY l_shipmode;
+-- name: view_hour
+SELECT strftime('%H', l_loaded_at) AS hour, count(*), avg(l_discount) FROM lineitem GROUP BY hour;
+-- name: view_day
+SELECT count(*), sum(l_quantity) FROM lineitem WHERE date(l_loaded_at) = '2024-06-22';
+-- name: view_case
+SELECT sum(CASE WHEN l_shipmode NOT IN ('AIR', 'MAIL') THEN l_quantity ELSE 0 END)
+FROM lineitem WHERE l_receiptdate > l_shipdate OR l_tax = 0;
+-- name: view_join
+SELECT p_brand, count(*), sum(l_extendedprice) FROM lineitem JOIN part ON p_partkey = l_partkey
+GROUP BY p_brand;

@@ -24,9 +24,14 @@ def run_sqlite(sql, source=None, database=":memory:"):
     """Seconds and rows, on a new connection. `source` is the USING clause of table `lineitem`."""
     start = time.perf_counter()
     db = open_lineitem(source, database) if source else sqlite3.connect(database)
-    rows = db.execute(sql).fetchall()
+    for statement in sql.split(";\n"):
+        rows = db.execute(statement).fetchall()
     db.close()
     return time.perf_counter() - start, rows
+
+
+def through_a_view(select):
+    return f"CREATE VIRTUAL TABLE temp.v USING parquet_view({select});\nSELECT * FROM v"
 
 
 def run_on(db, sql):

@@ -9,12 +9,13 @@ import duckdb
 import make_data
 import pyarrow as pa
 from support import MODULE, connect, literal
-from timing import parquet, race, run_on, run_sqlite
+from timing import parquet, race, run_on, run_sqlite, through_a_view
 
 QUERIES = dict(re.findall(r"(?s)-- name: (\w+)\n(.*?);",
                           Path(__file__).with_name("queries.sql").read_text()))
 TARGETS = {"scan": ("floor", 1.3), "filter": ("DuckDB", 1.0), "seek": ("DuckDB", 0.5),
-           "join": ("DuckDB", 2.0), "order": ("DuckDB", 1.0), "group": ("native", 0.33)}
+           "join": ("DuckDB", 2.0), "order": ("DuckDB", 1.0), "group": ("native", 0.33),
+           "view": ("DuckDB", 1.0)}
 CODECS = ("snappy", "zstd")
 
 
@@ -81,14 +82,15 @@ class Workload:
     def measure(self, query, old_sqlite, all_peers):
         sql = QUERIES[query]
         peer = TARGETS[query.split("_")[0]][0]
+        ours = through_a_view(sql) if query.startswith("view_") else sql
         engines = {("native", None): partial(run_sqlite, sql, None, self.native)}
         for codec in CODECS:
             source = parquet(self.file(codec))
             if peer == "floor":
                 engines["floor", codec] = partial(run_on, self.floor, sql)
-            engines["ours", codec] = partial(run_sqlite, sql, source, self.app)
+            engines["ours", codec] = partial(run_sqlite, ours, source, self.app)
             engines["DuckDB", codec] = partial(self.run_duckdb, sql, self.file(codec))
-            engines["old", codec] = partial(old_sqlite.run_sqlite, sql, source, self.app)
+            engines["old", codec] = partial(old_sqlite.run_sqlite, ours, source, self.app)
         if not all_peers:
             engines = {key: engine for key, engine in engines.items() if key[0] in ("ours", peer)}
         times = race(engines, only_once=[] if peer == "native" else [("native", None)])
