@@ -106,6 +106,7 @@ class QueryMaker(differential.QueryMaker):
     def __init__(self, rng, values):
         super().__init__(rng, values)
         self.columns = {}
+        self.may_collate = True
 
     def spell(self, value):
         if isinstance(value, str) and "\0" in value:
@@ -189,7 +190,8 @@ class QueryMaker(differential.QueryMaker):
             "time": ["date($d)", "date($d)", "datetime($d)", f"strftime({time_format}, $d)",
                      f"substr($d, 1, {abs(small)})", f"date($d, {pick(MODIFIERS)})",
                      "datetime($n, 'unixepoch')"]}[kind]
-        return self.fill(pick(choices), depth)
+        template = pick(choices)
+        return self.fill(template if self.may_collate or "COLLATE" not in template else x, depth)
 
     def any_value(self, depth):
         return self.expression(self.rng.choice(["number", "text", "time"]), depth)
@@ -228,6 +230,7 @@ class QueryMaker(differential.QueryMaker):
         self.use(table, "a")
         joins = self.joins() if self.chance(0.25) and table != "p_big" else ""
         # Which of two values that are equal under a collation comes first depends on the plan.
+        self.may_collate = not joins
         self.columns["text"] = [item for item in self.columns["text"] if ".c" not in item[0]]
         source = f"FROM {table} a{joins}" + f" WHERE {self.condition(2)}" * self.chance(0.6)
         keys = [self.any_value(self.rng.choice([0, 0, 1, 2]))
@@ -292,11 +295,15 @@ def compare(databases, sql, is_unordered, tally):
     if not got:
         virtual.execute("SELECT parquet_scan_stats_reset()")
         got = outcome(virtual, "SELECT * FROM v")
+    is_vectorised = False
     if isinstance(got, list):
         [(returned,)] = virtual.execute("SELECT sum(rows_returned) FROM parquet_scan_stats")
-        (*_, method) = virtual.execute("EXPLAIN QUERY PLAN SELECT * FROM v").fetchone()
+        [(*_, method)] = virtual.execute("EXPLAIN QUERY PLAN SELECT * FROM v")
+        is_vectorised = returned == 0 and "vectorised" in method
         tally.answered += 1
-        tally.vectorised += returned == 0 and "vectorised" in method
+        tally.vectorised += is_vectorised
+    # The Parquet table gives SQLite DISTINCT values sorted, not in order of first appearance.
+    is_unordered = is_unordered or (sql.startswith("SELECT DISTINCT") and not is_vectorised)
     exact = sql.replace(EXACT, "exact_")
     if not agree(got, want, is_unordered) and not (
             EXACT in sql and agree(got, outcome(databases.ordinary, exact), is_unordered)):
