@@ -4,6 +4,7 @@ ext_sources += files(
   'interrupt_watch.cpp',
   'permissions.cpp',
   'running_statements.cpp',
+  'spill_file.cpp',
   'sqlite.cpp',
   'table_registry.cpp',
 )

@@ -88,7 +88,8 @@ Predicate number_against_text(Operator op, ColumnClass column, const Value& numb
       (column == ColumnClass::wide_integer && magnitude < 9e18)) {
     return Predicate::of(std::move(set));
   }
-  return {set.unite(number_like_text()), {}, numeric_keys_near(number)};
+  return Predicate::of(set.unite(number_like_text()), KeyFolding::numeric,
+                       numeric_keys_near(number));
 }
 
 // Text that comes from a numeric column makes SQLite convert ours, and numbers sort before text.
@@ -134,6 +135,15 @@ Predicate compare_with(Connection& connection, Operator op, bool is_exact, Colum
   return text_of_unknown_affinity(op, column, value);
 }
 
+// Every spelling lies between the upper-case and the lower-case one, but for spaces or a NUL after.
+Predicate equal_when_folded(const Value& text) {
+  std::string upper(significant_text(text.bytes));
+  const std::string after_lower = ascii_lower(upper) + static_cast<char>(' ' + 1);
+  for (char& c : upper) c = ascii_upper(c);
+  return Predicate::of(ValueSet::half_open(Value::text(upper), Value::text(after_lower)),
+                       KeyFolding::ignoring_case, {*folded_key(text, KeyFolding::ignoring_case)});
+}
+
 Predicate member_of(Connection& connection, ColumnClass column, sqlite3_value* list) {
   std::vector<ValueSet> sets;
   sqlite3_value* item = nullptr;
@@ -149,9 +159,9 @@ Predicate member_of(Connection& connection, ColumnClass column, sqlite3_value* l
 }  // namespace
 
 std::string_view describe(Operator op) {
-  constexpr std::array<std::string_view, 13> words = {
-      "= ?",      "< ?",     "<= ?",        "> ?",      ">= ?",   "!= ?",  "IS ?",
-      "IS NOT ?", "IS NULL", "IS NOT NULL", "IN (...)", "LIKE ?", "GLOB ?"};
+  constexpr std::array<std::string_view, 14> words = {
+      "= ?",      "< ?",     "<= ?",        "> ?",      ">= ?",   "!= ?",   "IS ?",
+      "IS NOT ?", "IS NULL", "IS NOT NULL", "IN (...)", "LIKE ?", "GLOB ?", "= ? COLLATE"};
   return words[static_cast<size_t>(op)];
 }
 
@@ -208,7 +218,13 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
   if (!holds_text(column)) return comparison;
 
   const char* collation = sqlite3_vtab_collation(&info, index);
-  if (collation == nullptr || !equal_ignoring_case(collation, "BINARY")) return std::nullopt;
+  if (collation == nullptr) return std::nullopt;
+  if (!equal_ignoring_case(collation, "BINARY")) {
+    const Dialect& dialect = connection.dialect();
+    if (op != equal || !dialect.text_is_utf8() || !dialect.has_plain_collation(collation))
+      return std::nullopt;
+    return Comparison{.op = equal_folded, .is_exact = false, .literal = comparison.literal};
+  }
   if (is_range(op) && !connection.dialect().text_is_utf8()) return std::nullopt;
   // A negation reports BINARY whatever its collation, and no collation makes more values unequal.
   comparison.is_exact = comparison.literal != nullptr && !is_number(literal.kind) &&
@@ -216,11 +232,23 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
   return comparison;
 }
 
+bool is_longer_than(sqlite3_value* list, size_t count) {
+  sqlite3_value* item = nullptr;
+  int code = sqlite3_vtab_in_first(list, &item);
+  for (; code == SQLITE_OK && count != 0; --count) code = sqlite3_vtab_in_next(list, &item);
+  if (code != SQLITE_DONE) check(code);
+  return code == SQLITE_OK;
+}
+
 Predicate make_predicate(Connection& connection, Operator op, bool is_exact, ColumnClass column,
                          sqlite3_value* argument) {
   if (op == is_null) return Predicate::of(ValueSet::only({}));
   if (op == is_not_null) return Predicate::of(ValueSet::not_null());
   if (op == in) return member_of(connection, column, argument);
+  if (op == equal_folded) {
+    if (sqlite3_value_type(argument) == SQLITE_TEXT) return equal_when_folded(view_of(argument));
+    op = equal;
+  }
   if (op != like && op != glob) return compare_with(connection, op, is_exact, column, argument);
   const Value pattern = view_of(argument);
   if (pattern.kind != Kind::text)

@@ -26,8 +26,13 @@ enum class Operator : uint8_t {
   is_not_null,
   in,
   like,
-  glob
+  glob,
+  equal_folded,  ///< `=` under NOCASE or RTRIM.
 };
+
+constexpr bool is_equality(Operator op) {
+  return op == Operator::equal || op == Operator::is || op == Operator::equal_folded;
+}
 
 /// As in `>= ?` or `IS NULL`.
 std::string_view describe(Operator op);
@@ -61,6 +66,9 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
 
 /// Whether SQLite sorts the column as the reader does.
 bool sorts_as_bytes(Connection& connection, ColumnClass column);
+
+/// Whether the list of an IN has more than `count` values.
+bool is_longer_than(sqlite3_value* list, size_t count);
 
 /// The predicate for a planned comparison with `argument`, which may be converted in place.
 Predicate make_predicate(Connection& connection, Operator op, bool is_exact, ColumnClass column,

@@ -6,9 +6,6 @@
 namespace pq::ext {
 namespace {
 
-// SQLite re-checks later constraints, whatever `omit` says.
-constexpr int max_omitted = 16;
-
 std::string in_words(const Plan& plan, const std::function<std::string(int)>& column_name) {
   const auto name = [&](int column) {
     return column == Plan::rowid ? "rowid" : column_name(column);
@@ -59,6 +56,7 @@ void Plan::store(sqlite3_index_info& info,
   for (const Order& key : order) add(key.column, key.descending);
   add(limit_argument, offset_argument, enforces_offset, reads_every_row, used_columns,
       rechecked_columns);
+  if (probe) add(probe->argument, probe->longest_useful_list);
   info.idxStr = sqlite3_mprintf("%s", text.c_str());
   if (info.idxStr == nullptr) throw std::bad_alloc();
   info.needToFreeIdxStr = 1;
@@ -82,6 +80,10 @@ Plan Plan::parse(std::string_view stored) {
   for (Order& key : plan.order) read(key.column, key.descending);
   read(plan.limit_argument, plan.offset_argument, plan.enforces_offset, plan.reads_every_row,
        plan.used_columns, plan.rechecked_columns);
+  if (position != end) {
+    plan.probe.emplace();
+    read(plan.probe->argument, plan.probe->longest_useful_list);
+  }
   return plan;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ namespace pq::ext {
 /// numbers in the order of the members below, each list after its length.
 struct Plan {
   static constexpr int rowid = -1;
+  /// SQLite checks later constraints itself, whatever `omit` says.
+  static constexpr int max_omitted = 16;
 
   struct Constraint {
     int column = rowid;
@@ -39,6 +42,15 @@ struct Plan {
   bool reads_every_row = false;
   uint64_t used_columns = 0;       ///< SQLite's `colUsed`.
   uint64_t rechecked_columns = 0;  ///< Those of them with a constraint that SQLite checks.
+
+  /// An equality whose value is no literal, and so may be a join's. Left out of `idxStr` if absent.
+  struct Probe {
+    int argument;
+    /// In a loop, converting a longer IN list for each probe costs more than the rows that it
+    /// drops. SQLite checks the lists of such a plan, so they can be ignored.
+    size_t longest_useful_list;
+  };
+  std::optional<Probe> probe;
 
   /// Takes a constraint over: gives it the next place in `argv`, and omits it if it is exact.
   /// Constraints must be taken in their order. Returns whether it was omitted.

@@ -41,6 +41,10 @@ void ParquetCursor::end_scan() {
 void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
   const Table& data = access().table().overview();
   for (const Plan::Constraint& constraint : plan_.constraints) {
+    if (constraint.op == Operator::in && plan_.probe && query.loop != Loop::none &&
+        is_longer_than(arguments[constraint.argument], plan_.probe->longest_useful_list)) {
+      continue;
+    }
     const bool is_rowid = constraint.column == Plan::rowid;
     const auto column = static_cast<size_t>(constraint.column);
     ColumnClass column_class =
@@ -67,7 +71,11 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
     stored_plan_ = stored_plan;
   }
   Query query = planned_query_;
-  query.is_repeated = role == ScanRole::repeated;
+  if (role == ScanRole::repeated) {
+    query.loop = Loop::certain;
+  } else if (plan_.probe && sqlite3_value_frombind(arguments[plan_.probe->argument]) == 0) {
+    query.loop = Loop::likely;
+  }
   constrain(query, arguments);
   const uint64_t offset = count_argument(arguments, plan_.offset_argument).value_or(0);
   if (const auto limit = count_argument(arguments, plan_.limit_argument))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ext/host/spill_file.h"
 #include "ext/planning/parquet_planner.h"
 #include "ext/tables/declaration.h"
 #include "ext/tables/hints.h"
@@ -94,7 +95,11 @@ void ParquetTable::refresh() {
   const std::shared_ptr<LazyTable>& table = dataset_->refresh();
   if (access_ && &access_->table() == table.get()) return;
   record().choices.bases = dataset_->bases();
-  access_ = std::make_shared<SnapshotAccess>(table, budget_, connection().interrupt());
+  access_ = std::make_shared<SnapshotAccess>(
+      table,
+      Resources{.budget = budget_,
+                .interrupt = connection().interrupt(),
+                .open_spill_file = [db = connection().db()] { return open_spill_file(db); }});
 }
 
 void ParquetTable::doubt_files() noexcept {

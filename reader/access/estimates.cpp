@@ -174,6 +174,13 @@ bool is_clustered(const Table& table, size_t column) {
   return samples != 0 && count > 2 && matches / samples <= std::max<uint64_t>(count / 16, 2);
 }
 
+bool has_bloom_filter(const Table& table, size_t column) {
+  const RowGroup& group = table.groups()[0];
+  const ColumnSource& source = table.source(group, column);
+  return source.origin == Origin::leaf &&
+         metadata_of(table, group, source.field->first_leaf).bloom_filter.present();
+}
+
 size_t sorted_row_bytes(const Table& table, const Query& query) {
   std::set<size_t> columns(query.columns.begin(), query.columns.end());
   columns.insert(query.possible_columns.begin(), query.possible_columns.end());

@@ -16,6 +16,9 @@ double estimate_rows_per_value(const Table& table, size_t column);
 /// Whether the row groups' bounds hardly overlap, so that a look-up needs few of them.
 bool is_clustered(const Table& table, size_t column);
 
+/// Whether the column's first chunk has a bloom filter.
+bool has_bloom_filter(const Table& table, size_t column);
+
 /// The memory that one row takes while the query's rows are sorted.
 size_t sorted_row_bytes(const Table& table, const Query& query);
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "reader/scan/scan_request.h"
@@ -16,29 +16,37 @@ struct SortKey {
   bool descending = false;
 };
 
+inline std::vector<size_t> key_columns(std::span<const SortKey> order) {
+  std::vector<size_t> columns;
+  for (const SortKey& key : order) {
+    if (key.column != SortKey::by_position) columns.push_back(key.column);
+  }
+  return columns;
+}
+
+/// Whether a query is the inner loop of something, such as a join.
+enum class Loop : uint8_t {
+  none,
+  likely,   ///< It is the first, and its values were computed, as those of an outer row are.
+  certain,  ///< It is the second or later.
+};
+
 /// Which rows of a table are wanted, and how.
 struct Query {
   std::optional<Ranges> rowids;  ///< Empty for all.
-  Ranges rows;
   Filters filters;
-
   /// Rows that tie come in order of position.
   std::vector<SortKey> order;
-
   uint64_t skipped = 0;  ///< How many of the first rows to leave out.
 
   // The rest are hints, which change only the speed.
-
   std::vector<size_t> columns;           ///< Probably read.
   std::vector<size_t> possible_columns;  ///< Perhaps read.
-  std::optional<uint64_t> limit;         ///< How many rows will probably be read.
+  std::optional<uint64_t> limit;         ///< How many rows will probably be read or skipped.
   uint64_t offset = 0;                   ///< How many of those will probably be passed over unseen.
   bool reads_every_row = false;
-  bool is_repeated = false;  ///< Whether this is the inner loop of something.
-
+  Loop loop = Loop::none;
   bool is_counted = true;  ///< Whether it shows in the table's statistics.
-  /// If set, the query's scans add their effort to it.
-  std::shared_ptr<Counter> effort;
 };
 
 }  // namespace pq

@@ -23,6 +23,7 @@ void QueryRows::stop() {
 void QueryRows::open(const Ranges& files, Query query) {
   source_.reset();
   if (const auto& access = snapshot_->holding(files, query); access != access_) access_ = access;
+  if (query.limit) *query.limit -= query.skipped - unskipped_;
   query.skipped = unskipped_;
   TableAccess::Opened opened = access_->open(std::move(query));
   source_ = std::move(opened.source);

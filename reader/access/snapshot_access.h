@@ -26,22 +26,19 @@ class SnapshotAccess {
     std::shared_ptr<SnapshotAccess> access_;
   };
 
-  /// `interrupt` must outlive this.
-  SnapshotAccess(std::shared_ptr<LazyTable> table, std::shared_ptr<MemoryBudget> budget,
-                 const Interrupt& interrupt)
-      : table_(std::move(table)), budget_(std::move(budget)), interrupt_(interrupt) {}
+  SnapshotAccess(std::shared_ptr<LazyTable> table, Resources resources)
+      : table_(std::move(table)), resources_(std::move(resources)) {}
 
   LazyTable& table() const { return *table_; }
-  MemoryBudget& budget() const { return *budget_; }
-  const Interrupt& interrupt() const { return interrupt_; }
+  MemoryBudget& budget() const { return *resources_.budget; }
+  const Interrupt& interrupt() const { return resources_.interrupt; }
 
   /// Opens those of the files that are not open yet, which starts the caches afresh.
   const std::shared_ptr<TableAccess>& holding(const Ranges& files, const Query& query);
 
  private:
   std::shared_ptr<LazyTable> table_;
-  std::shared_ptr<MemoryBudget> budget_;
-  const Interrupt& interrupt_;
+  Resources resources_;
   std::shared_ptr<TableAccess> access_;
   size_t restarts_in_loops_ = 0;
   size_t uses_ = 0;

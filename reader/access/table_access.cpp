@@ -2,68 +2,160 @@
 
 #include <algorithm>
 
+#include "reader/access/lookup/block_search.h"
+#include "reader/access/lookup/index_probe.h"
+#include "reader/access/order/backward_scan.h"
 #include "reader/access/order/ordered_scan.h"
+#include "reader/access/order/sort_found_rows.h"
 #include "reader/access/window_scan.h"
-#include "reader/scan/scan.h"
+#include "reader/base/limits.h"
+#include "reader/io/system.h"
 
 namespace pq {
+namespace {
 
-uint64_t TableAccess::skip_by_position(Query& query) const {
-  const uint64_t count = query.skipped;
-  const bool is_by_position = query.order.empty() || query.order[0].column == SortKey::by_position;
-  if (count == 0 || !query.filters.empty() || !is_by_position) return count;
-  const Ranges rows = query.rows.subtract(table_->deleted());
-  const bool is_backward = !query.order.empty() && query.order[0].descending;
-  query.rows = is_backward ? rows.subtract(rows.drop(rows.count() - std::min(count, rows.count())))
-                           : rows.drop(count);
-  if (query.limit) *query.limit -= std::min(*query.limit, count);
-  return count - std::min(count, rows.count());
-}
+using Finding = AccessPlan::Finding;
+using Ordering = AccessPlan::Ordering;
 
-void TableAccess::release_files() {
-  cache_.release_file();
-  lone_file_.reset();
-}
+// One source, and then another that is opened only if the consumer gets that far.
+class Sequence final : public BatchSource {
+ public:
+  using Opener = std::function<std::unique_ptr<BatchSource>()>;
 
-TableAccess::Opened TableAccess::open(Query query) {
-  query.rows = query.rowids ? table_->positions_of(*query.rowids) : Ranges({0, table_->rows()});
-  const uint64_t unskipped = skip_by_position(query);
-  return {.source = open_source(std::move(query)), .unskipped = unskipped};
-}
+  Sequence(std::unique_ptr<BatchSource> first, Opener open_second)
+      : current_(std::move(first)), open_second_(std::move(open_second)) {}
 
-std::unique_ptr<BatchSource> TableAccess::open_source(Query query) {
-  // No two rows share a position, so later keys mean nothing; and ties go by position anyway.
-  std::vector<SortKey>& order = query.order;
+  bool next(Batch& batch) override {
+    if (current_->next(batch)) return true;
+    if (!open_second_) return false;
+    current_ = std::exchange(open_second_, nullptr)();
+    return current_->next(batch);
+  }
+  void want(size_t column) override { current_->want(column); }
+  void find_positions(size_t row) override { current_->find_positions(row); }
+
+ private:
+  std::unique_ptr<BatchSource> current_;
+  Opener open_second_;
+};
+
+// No two rows share a position, so later keys mean nothing; and ties go by position anyway.
+void drop_needless_keys(std::vector<SortKey>& order) {
   const auto by_position = std::find_if(order.begin(), order.end(), [](const SortKey& key) {
     return key.column == SortKey::by_position;
   });
-  if (by_position != order.end())
+  if (by_position != order.end()) {
     order.erase(by_position + (by_position->descending ? 1 : 0), order.end());
+  }
+}
 
-  Lookup::Outcome outcome = lookup_.open(query, interrupt_);
-  // A query survives the replacement or removal of a table's only file.
-  if (!lone_file_ && table_->files().size() == 1 && table_->rows() != 0 &&
-      (!outcome.source || query.is_repeated)) {
-    lone_file_ = table_->file_of(table_->groups()[0]).pin();
+}  // namespace
+
+TableAccess::TableAccess(std::shared_ptr<const Table> table, Resources resources)
+    : table_(std::move(table)),
+      resources_(std::move(resources)),
+      cache_(table_, resources_),
+      histories_(*resources_.budget) {}
+
+TableAccess::MemoryReturn::~MemoryReturn() {
+  if (is_worthwhile) return_freed_memory();
+}
+
+void TableAccess::end_statement() {
+  // Returning memory takes milliseconds, and costs the next table its page faults.
+  constexpr size_t least_bytes_to_return = 128 * mib;
+  cache_.end_statement();
+  histories_.end_statement();
+  lone_file_.reset();
+  if (resources_.budget->peak() >= least_bytes_to_return) memory_return_.is_worthwhile = true;
+}
+
+// A query survives the replacement or removal of a table's only file.
+void TableAccess::pin_lone_file() {
+  if (lone_file_ || table_->files().size() != 1 || table_->rows() == 0) return;
+  lone_file_ = table_->file_of(table_->groups()[0]).pin();
+}
+
+void TableAccess::update_index(const Query& query, History& history) {
+  const bool was_evicted = history.index.begin_use();
+  const auto restart_count = [&] {
+    history.cost->reset();
+    history.queries_in_cost = 0;
+  };
+  if (was_evicted) restart_count();
+  const IndexForm form = choose_index(query, history, cache_, resources_.budget->available());
+  if (form == history.index.form()) return;
+  history.index.build(form, {.table = table_, .key = history.key, .resources = resources_});
+  restart_count();
+}
+
+TableAccess::Opened TableAccess::open(Query query) {
+  drop_needless_keys(query.order);
+  if (query.loop != Loop::none) pin_lone_file();
+  History& history = histories_.classify(query.filters);
+  std::optional<SplitQuery> split = choose_split(query, history, cache_);
+  if (!split) return open_whole(std::move(query), history);
+  auto open_rest = [this, &history, rest = std::move(split->rest)]() mutable {
+    return open_whole(std::move(rest), history).source;
+  };
+  return {.source = std::make_unique<Sequence>(open_whole(std::move(split->first), history).source,
+                                               std::move(open_rest)),
+          .unskipped = query.skipped};
+}
+
+TableAccess::Opened TableAccess::open_whole(Query query, History& history) {
+  update_index(query, history);
+  AccessPlan plan = choose_access(query, history, cache_, resources_.budget->available());
+  if (query.is_counted) ++history.queries;
+  ++history.queries_in_cost;
+  if (plan.cost != 0) history.cost->add(plan.cost);
+  if (query.limit) *query.limit -= query.skipped - plan.unskipped;
+
+  if (query.is_counted && plan.finding != Finding::index_probe) {
+    count_scan(*table_, plan.unpruned_rows ? *plan.unpruned_rows : *plan.rows);
   }
-  if (outcome.source) {
-    return order.empty() ? std::move(outcome.source)
-                         : sort_probe(*outcome.source, order, cache_, interrupt_);
+  const bool is_lookup =
+      plan.finding == Finding::index_probe || plan.finding == Finding::block_search;
+  return {.source = is_lookup ? look_up(query, plan, history) : scan(query, plan, history),
+          .unskipped = plan.unskipped};
+}
+
+std::unique_ptr<BatchSource> TableAccess::look_up(Query& query, AccessPlan& plan,
+                                                  History& history) {
+  std::unique_ptr<BatchSource> found;
+  if (plan.finding == Finding::index_probe) {
+    found = std::make_unique<IndexProbe>(history, std::move(plan.rows), std::move(query.filters),
+                                         cache_, query.is_counted);
+  } else {
+    found = std::make_unique<BlockSearch>(history, *std::move(plan.rows), std::move(query.filters),
+                                          cache_);
   }
-  if (!order.empty()) {
-    query.effort = std::move(outcome.effort);
-    return std::make_unique<OrderedScan>(table_, std::move(query), *budget_, cache_, interrupt_);
-  }
-  ScanRequest request = {.rows = std::move(query.rows),
+  if (plan.ordering == Ordering::as_found) return found;
+  return sort_found_rows(*found, query.order, cache_);
+}
+
+std::unique_ptr<BatchSource> TableAccess::scan(Query& query, AccessPlan& plan, History& history) {
+  pin_lone_file();
+  ScanRequest request = {.rows = *std::move(plan.rows),
                          .filters = std::move(query.filters),
                          .columns = std::move(query.columns),
                          .counts_pruning = query.is_counted,
-                         .effort = std::move(outcome.effort),
+                         .effort = history.cost,
                          .limit = query.limit};
-  if ((query.offset != 0 || query.limit) && request.filters.empty()) {
-    return std::make_unique<WindowScan>(table_, std::move(request), query.offset, interrupt_);
+  if (plan.ordering == Ordering::as_found) {
+    if (plan.finding == Finding::scan) {
+      return std::make_unique<Scan>(table_, std::move(request), resources_.interrupt);
+    }
+    return std::make_unique<WindowScan>(table_, std::move(request), query.offset,
+                                        resources_.interrupt);
   }
-  return std::make_unique<Scan>(table_, std::move(request), interrupt_);
+  SortJob job = {.table = table_,
+                 .request = std::move(request),
+                 .order = std::move(query.order),
+                 .possible_columns = std::move(query.possible_columns),
+                 .resources = resources_};
+  if (plan.ordering == Ordering::backward) return std::make_unique<BackwardScan>(std::move(job));
+  return std::make_unique<OrderedScan>(std::move(job), std::move(plan.sort));
 }
 
 }  // namespace pq

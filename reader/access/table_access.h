@@ -2,31 +2,23 @@
 
 #include <memory>
 
-#include "reader/access/cache/block_cache.h"
-#include "reader/access/lookup/lookup.h"
-#include "reader/access/query.h"
-#include "reader/context/memory_budget.h"
+#include "reader/access/access_plan.h"
+#include "reader/access/resources.h"
 
 namespace pq {
 
-/// Answers queries on one version of a table, each by a scan, a look-up or a sort, and keeps what
-/// they can share within a memory budget. Not thread-safe.
+/// Answers queries on one `Table`, and keeps what they can share: histories, indexes and the cache.
+/// Not thread-safe.
 class TableAccess {
  public:
-  /// `interrupt` must outlive this.
-  TableAccess(std::shared_ptr<const Table> table, std::shared_ptr<MemoryBudget> budget,
-              const Interrupt& interrupt)
-      : table_(std::move(table)),
-        budget_(std::move(budget)),
-        interrupt_(interrupt),
-        cache_(*table_, *budget_, interrupt),
-        lookup_(table_, cache_, *budget_) {}
+  TableAccess(std::shared_ptr<const Table> table, Resources resources);
+  TableAccess(const TableAccess&) = delete;
+  TableAccess& operator=(const TableAccess&) = delete;
+  ~TableAccess() = default;
 
   const Table& table() const { return *table_; }
   /// Holds the values of whichever columns a batch lacks.
   BlockCache& cache() { return cache_; }
-  /// Closes the files that were kept open, which a table must do between statements.
-  void release_files();
 
   struct Opened {
     std::unique_ptr<BatchSource> source;  ///< This object must outlive it.
@@ -34,15 +26,27 @@ class TableAccess {
   };
   Opened open(Query query);
 
- private:
-  uint64_t skip_by_position(Query& query) const;
-  std::unique_ptr<BatchSource> open_source(Query query);
+  /// Closes all files, and lets the budget evict whatever is kept. No source may be open.
+  void end_statement();
 
+ private:
+  /// Destroyed last, when all else has been freed.
+  struct MemoryReturn {
+    ~MemoryReturn();
+    bool is_worthwhile = false;
+  };
+
+  Opened open_whole(Query query, History& history);
+  void update_index(const Query& query, History& history);
+  void pin_lone_file();
+  std::unique_ptr<BatchSource> look_up(Query& query, AccessPlan& plan, History& history);
+  std::unique_ptr<BatchSource> scan(Query& query, AccessPlan& plan, History& history);
+
+  MemoryReturn memory_return_;
   std::shared_ptr<const Table> table_;
-  std::shared_ptr<MemoryBudget> budget_;
-  const Interrupt& interrupt_;
+  Resources resources_;
   BlockCache cache_;
-  Lookup lookup_;
+  Histories histories_;
   std::shared_ptr<const File> lone_file_;
 };
 

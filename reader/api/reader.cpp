@@ -16,10 +16,10 @@ struct Reader::State {
 class RowCursor::State {
  public:
   State(std::shared_ptr<const pq::Table> table, size_t column_count, pq::Ranges rows)
-      : table_(std::move(table)), scratch_(column_count), cache_(*table_, budget_) {
+      : table_(std::move(table)), scratch_(column_count), cache_(table_, resources_) {
     pq::ScanRequest request;
     request.rows = std::move(rows);
-    scan_ = std::make_unique<pq::Scan>(table_, std::move(request), interrupt_);
+    scan_ = std::make_unique<pq::Scan>(table_, std::move(request), resources_.interrupt);
   }
 
   bool next() {
@@ -49,8 +49,12 @@ class RowCursor::State {
     const uint64_t at = position();
     if (column >= column_count()) throw Error(pq::concat("no column has index ", column));
     if (!batch_.has(column)) scan_->want(column);
-    const pq::Value value = batch_.has(column) ? batch_.columns[column].at(row_)
-                                               : cache_.value(column, at, scratch_[column]);
+    pq::Value value = batch_.has(column) ? batch_.columns[column].at(row_)
+                                         : cache_.value(column, at, scratch_[column]);
+    // A cached block may be evicted while the row's other values are fetched.
+    if (!batch_.has(column) && pq::has_bytes(value.kind)) {
+      value.bytes = scratch_[column] = std::string(value.bytes);
+    }
     switch (value.kind) {
       case pq::Kind::integer:
         return value.word;
@@ -76,9 +80,9 @@ class RowCursor::State {
   std::shared_ptr<const pq::Table> table_;
   std::vector<std::string> scratch_;  // For each column.
   // The cache serves a column only until the scan has caught up with the wish for it.
-  pq::MemoryBudget budget_{16 * pq::mib};
+  pq::Resources resources_ = {.budget = std::make_shared<pq::MemoryBudget>(16 * pq::mib)};
   pq::BlockCache cache_;
-  pq::Interrupt interrupt_;
+
   std::unique_ptr<pq::Scan> scan_;
   std::exception_ptr failure_;
   pq::Batch batch_;

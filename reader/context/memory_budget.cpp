@@ -1,5 +1,6 @@
 #include "reader/context/memory_budget.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace pq {
@@ -35,6 +36,7 @@ void MemoryBudget::evict_to_fit(const Evictable* spared) {
     oldest.evict();
     oldest.set_kept_bytes(0);
   }
+  peak_ = std::max(peak_, reserved_ + kept_bytes_);
 }
 
 }  // namespace pq

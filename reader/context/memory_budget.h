@@ -57,6 +57,8 @@ class MemoryBudget {
   ~MemoryBudget() = default;
 
   size_t total() const { return total_; }
+  /// The most that was ever reserved and kept at once.
+  size_t peak() const { return peak_; }
   /// What is not reserved, and so can be had by evicting.
   size_t available() const { return total_ > reserved_ ? total_ - reserved_ : 0; }
 
@@ -66,6 +68,7 @@ class MemoryBudget {
   size_t total_;
   size_t reserved_ = 0;
   size_t kept_bytes_ = 0;
+  size_t peak_ = 0;
   std::list<Evictable*> kept_;  // Least recently used first.
   std::list<Evictable*> empty_;
 };

@@ -111,7 +111,7 @@ void Matcher::match_sql(const Vector& values, uint8_t* mask) const {
   const Kind kind = mapping_ != nullptr && has_bytes(values.kind) && mapping_->is_identity()
                         ? mapping_->sql_kind()
                         : values.kind;
-  const bool has_keys = !predicate_.numeric_keys.empty();
+  const bool has_keys = predicate_.folding != KeyFolding::none;
   if (has_bytes(kind) && !has_keys) {
     match_bytes(values, kind, mask);
   } else if (kind == Kind::real && mapping_ != nullptr && !has_keys) {

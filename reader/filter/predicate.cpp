@@ -1,6 +1,7 @@
 #include "reader/filter/predicate.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -46,25 +47,51 @@ std::vector<int64_t> numeric_keys_near(const Value& number) {
   return {below, below + 1};
 }
 
+std::string_view significant_text(std::string_view text) {
+  text = text.substr(0, text.find('\0'));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::optional<int64_t> folded_key(const Value& value, KeyFolding folding) {
+  if (folding == KeyFolding::numeric) return numeric_key(value);
+  if (value.kind != Kind::text) return std::nullopt;
+  uint64_t key = 0;
+  for (std::string_view text = significant_text(value.bytes); !text.empty();) {
+    std::array<char, 64> piece;
+    const size_t length = text.copy(piece.data(), piece.size());
+    for (char& c : std::span(piece).first(length)) c = ascii_lower(c);
+    key = key * hash_multiplier + hash(Value::text({piece.data(), length}));
+    text.remove_prefix(length);
+  }
+  return static_cast<int64_t>(key);
+}
+
+Predicate Predicate::of(ValueSet set, KeyFolding folding, std::vector<int64_t> keys) {
+  Predicate predicate = of(std::move(set));
+  if (!keys.empty()) predicate.folding = folding;
+  predicate.keys = std::move(keys);
+  return predicate;
+}
+
 void Predicate::require(Predicate other) {
   values = values.intersect(other.values);
   substrings.insert(substrings.end(), other.substrings.begin(), other.substrings.end());
-  if (other.numeric_keys.empty()) return;
-  if (numeric_keys.empty()) {
-    numeric_keys = std::move(other.numeric_keys);
-    return;
+  if (folding == KeyFolding::none) {
+    folding = other.folding;
+    keys = std::move(other.keys);
+  } else if (folding == other.folding) {
+    // Keys only ever narrow a superset, so those of another folding can be done without.
+    std::erase_if(keys, [&](int64_t key) {
+      return std::find(other.keys.begin(), other.keys.end(), key) == other.keys.end();
+    });
+    if (keys.empty()) values = ValueSet();
   }
-  std::erase_if(numeric_keys, [&](int64_t key) {
-    return std::find(other.numeric_keys.begin(), other.numeric_keys.end(), key) ==
-           other.numeric_keys.end();
-  });
-  if (numeric_keys.empty()) values = ValueSet();
 }
 
 bool Predicate::matches(const Value& value) const {
   if (!values.contains(value)) return false;
-  if (!numeric_keys.empty() && std::find(numeric_keys.begin(), numeric_keys.end(),
-                                         numeric_key(value)) == numeric_keys.end()) {
+  if (folding != KeyFolding::none &&
+      std::find(keys.begin(), keys.end(), folded_key(value, folding)) == keys.end()) {
     return false;
   }
   return value.kind != Kind::text ||

@@ -9,6 +9,13 @@
 
 namespace pq {
 
+/// A way to give one key to all values that could be equal, so that they can be looked up together.
+enum class KeyFolding : uint8_t {
+  none,
+  numeric,        ///< `numeric_key`.
+  ignoring_case,  ///< For text: without ASCII case, spaces at the end, and all from a NUL on.
+};
+
 /// What one column's SQL value must satisfy: all of these.
 struct Predicate {
   ValueSet values = ValueSet::everything();
@@ -16,21 +23,32 @@ struct Predicate {
   /// Text must contain each of these, ignoring ASCII case. They are in lower case, and not empty.
   std::vector<std::string> substrings;
 
-  /// If not empty, the value's `numeric_key` must be among these.
-  std::vector<int64_t> numeric_keys;
+  /// Unless `folding` is none, the value's `folded_key` must be among `keys`.
+  KeyFolding folding = KeyFolding::none;
+  std::vector<int64_t> keys;
 
-  static Predicate of(ValueSet set) { return {std::move(set), {}, {}}; }
+  static Predicate of(ValueSet set) {
+    return {.values = std::move(set), .substrings = {}, .keys = {}};
+  }
+  /// No `keys` means any.
+  static Predicate of(ValueSet set, KeyFolding folding, std::vector<int64_t> keys);
 
   void require(Predicate other);
   bool matches(const Value& value) const;
 
   /// Whether `values` says it all.
-  bool is_plain() const { return substrings.empty() && numeric_keys.empty(); }
+  bool is_plain() const { return substrings.empty() && folding == KeyFolding::none; }
 };
 
 /// Roughly the number that a value is or that its text spells, so that `5`, `'05'` and `'5.0'`
 /// can be looked up together. Empty for any other value.
 std::optional<int64_t> numeric_key(const Value& value);
+
+/// Empty if the value has no such key.
+std::optional<int64_t> folded_key(const Value& value, KeyFolding folding);
+
+/// What `KeyFolding::ignoring_case` looks at of a text, but for the case.
+std::string_view significant_text(std::string_view text);
 
 /// The keys of all values that could equal `number` once either is converted to the other's kind,
 /// however the conversion rounds. Empty if there is no short list of them.

@@ -11,6 +11,10 @@
 #include <cstdlib>
 #include <memory>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "reader/io/system.h"
 
 namespace pq {
@@ -57,6 +61,12 @@ void* load_library(const std::string& name) {
 void* find_symbol(void* library, const char* name) { return ::dlsym(library, name); }
 
 void close_on_exec(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+
+void return_freed_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
+}
 
 int64_t process_id() { return ::getpid(); }
 

@@ -40,6 +40,9 @@ void* find_symbol(void* library, const char* name);
 /// Keeps a descriptor that a library opened from the programs that the host starts.
 void close_on_exec(int descriptor);
 
+/// Has the allocator hand freed memory back to the system, where it would otherwise keep it.
+void return_freed_memory();
+
 /// Changes in the child of a fork.
 int64_t process_id();
 

@@ -22,4 +22,9 @@ class Scan final : public BatchSource {
   ReadAhead read_ahead_;
 };
 
+/// Reads what a `Scan` would, but hands each batch to `sink` on the thread that decoded it, in no
+/// order and on several threads at once.
+void scan_into(std::shared_ptr<const Table> table, ScanRequest request, const Interrupt& interrupt,
+               const std::function<void(const Batch&)>& sink);
+
 }  // namespace pq

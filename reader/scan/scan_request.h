@@ -27,7 +27,10 @@ inline constexpr uint64_t open_group = 10'000;
 inline constexpr uint64_t scan_row = 6;
 inline constexpr uint64_t test_cached_row = 1;
 inline constexpr uint64_t fetch_row = 20;
+inline constexpr uint64_t search_block = 200;
 inline constexpr uint64_t index_row = 12;
+inline constexpr uint64_t index_row_on_disk = 40;
+inline constexpr uint64_t fingerprints_per_nanosecond = 3;
 }  // namespace effort
 
 struct ScanRequest {

@@ -3,70 +3,38 @@
 #include <memory>
 #include <optional>
 
-#include "reader/access/cache/block_cache.h"
-#include "reader/access/order/key_tally.h"
 #include "reader/access/order/row_sort.h"
-#include "reader/context/memory_budget.h"
-#include "reader/scan/read_ahead.h"
+#include "reader/access/order/sort_job.h"
+#include "reader/access/order/sort_plan.h"
 
 namespace pq {
 
-/// Delivers a query's rows in its order, in rounds that are each loaded and sorted in memory.
-///
-/// The first rounds take only the top few rows, since `max()` and LIMIT need no more. Then one
-/// round takes the rest if the budget allows, and otherwise each takes as many as fit. If only keys
-/// are read, and they repeat, the rest are counted instead of stored.
+/// Delivers a query's rows in its order, by running the stages of a `SortPlan` one after another.
 class OrderedScan final : public BatchSource {
  public:
-  /// The order must be other than ascending position. References must outlive the scan.
-  OrderedScan(std::shared_ptr<const Table> table, Query query, MemoryBudget& budget,
-              BlockCache& cache, const Interrupt& interrupt);
+  /// The order must start with a column.
+  OrderedScan(SortJob job, SortPlan plan);
 
   bool next(Batch& batch) override;
   void find_positions(size_t row) override;
 
  private:
-  struct Round {
-    RowStore store;
-    Buffer<uint32_t> order;
-  };
+  enum class Stage : uint8_t { top_rounds, tally, whole_sort, last_rounds, done };
 
-  bool next_of_round(Batch& batch);
-  size_t round_room() const;
-  void start_round();
-  void start_backward_round();
-  bool start_tally();
-  bool start_final_round();
-  void start_top_round(size_t count);
-
-  /// Null if the rows need more than `max_bytes`.
-  std::shared_ptr<Round> load(Ranges rows, bool applies_filters, bool is_large, size_t max_bytes);
-  /// Leaves out the rows that the consumer has had. `first` is the round's place in the order.
-  void deliver(const std::shared_ptr<Round>& round, uint64_t first);
+  /// Null if the stage turned out not to work, and `next_stage_` has moved on.
+  std::unique_ptr<BatchSource> open_next_stage();
+  std::unique_ptr<BatchSource> open_top_round(size_t count);
 
   MemoryReuse memory_reuse_;
-  std::shared_ptr<const Table> table_;
-  Query query_;
-  MemoryBudget& budget_;
-  BlockCache& cache_;
-  const Interrupt& interrupt_;
-  MemoryBudget::Reservation reservation_;
-
-  uint64_t round_rows_;
-  std::optional<size_t> rows_that_fit_;  // Set once all rows proved not to.
-  uint64_t delivered_ = 0;
-  uint64_t batch_start_ = 0;               // The last batch's place in the order.
-  uint64_t top_rows_ = 0;                  // How many the top rounds have covered,
+  SortJob job_;
+  SortPlan plan_;
+  Stage next_stage_ = Stage::top_rounds;
+  size_t top_rounds_done_ = 0;
+  uint64_t top_rows_ = 0;                  // How many the rounds have covered,
   std::optional<SortPlace> last_top_row_;  // and the last of them.
-  bool has_counted_pruning_ = false;
-  bool may_tally_;
-  bool is_last_round_ = false;
-  std::optional<KeyTally> tally_;
-  std::optional<ReadAhead> output_;
+  uint64_t delivered_ = 0;
+  uint64_t batch_start_ = 0;  // The last batch's place in the order.
+  std::unique_ptr<BatchSource> stage_;
 };
-
-/// Drains a probe, whose rows are few, and sorts them by values fetched from `cache`.
-std::unique_ptr<BatchSource> sort_probe(BatchSource& probe, std::span<const SortKey> order,
-                                        BlockCache& cache, const Interrupt& interrupt);
 
 }  // namespace pq

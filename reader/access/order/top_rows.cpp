@@ -3,12 +3,17 @@
 #include <algorithm>
 
 #include "reader/access/order/row_sort.h"
+#include "reader/base/limits.h"
 #include "reader/filter/page_zones.h"
 #include "reader/scan/group_columns.h"
 #include "reader/scan/scan.h"
 
 namespace pq {
 namespace {
+
+// Candidates pile up this far beyond twice the rows wanted before the best are picked.
+constexpr size_t spare_candidates = 1024;
+constexpr size_t spare_candidate_bytes = 4 * mib;
 
 // A row group or a page, and the earliest that any of its rows could sort by the first key.
 struct Region {
@@ -19,22 +24,21 @@ struct Region {
 
 class TopFinder {
  public:
-  TopFinder(const std::shared_ptr<const Table>& table, const Query& query, size_t count,
-            const std::optional<SortPlace>& after, const Interrupt& interrupt)
+  TopFinder(const std::shared_ptr<const Table>& table, const ScanRequest& request,
+            std::span<const SortKey> order, size_t count, const std::optional<SortPlace>& after,
+            const Interrupt& interrupt)
       : table_(table),
-        query_(query),
-        first_key_(query.order[0]),
+        request_(request),
+        order_(order),
+        first_key_(order[0]),
         count_(count),
         after_(after),
         interrupt_(interrupt) {
-    for (const SortKey& key : query.order) {
-      if (key.column != SortKey::by_position) key_columns_.push_back(key.column);
-    }
-    candidates_ = std::make_unique<RowStore>(key_columns_);
+    candidates_ = std::make_unique<RowStore>(request.required_columns);
   }
 
   Ranges run() {
-    const Ranges groups = table_->groups_touching(query_.rows);
+    const Ranges groups = table_->groups_touching(request_.rows);
     const ZoneMap& zones = table_->zones(first_key_.column);
     for (const Range& range : groups) {
       for (size_t group = range.begin; group < range.end; ++group) {
@@ -44,7 +48,7 @@ class TopFinder {
     // Sorted data needs one region, and shuffled data about one for each row wanted.
     for (size_t wave_size = 1; has_promising_region(); wave_size = std::max(2 * wave_size, count_))
       scan(take_wave(wave_size));
-    if (!after_) {
+    if (request_.counts_pruning) {
       table_->stats().row_groups_pruned.add(
           groups.count() - table_->groups_touching(Ranges::merged(std::move(scanned_))).count());
     }
@@ -65,8 +69,7 @@ class TopFinder {
     return [this](const Region& a, const Region& b) {
       const int order = directed(first_key_, a.best.view(), b.best.view());
       if (order != 0) return order > 0;
-      return query_.order.back().descending ? a.rows.begin < b.rows.begin
-                                            : a.rows.begin > b.rows.begin;
+      return order_.back().descending ? a.rows.begin < b.rows.begin : a.rows.begin > b.rows.begin;
     };
   }
 
@@ -83,9 +86,9 @@ class TopFinder {
     if (regions_.empty() || !threshold_) return !regions_.empty();
     const Region& region = regions_.front();
     const int order = directed(first_key_, region.best.view(), (*threshold_)[0].view());
-    if (order != 0 || query_.order.size() > 2) return order <= 0;
+    if (order != 0 || order_.size() > 2) return order <= 0;
     const auto position = static_cast<uint64_t>((*threshold_)[1].view().word);
-    return query_.order[1].descending ? region.rows.end > position : region.rows.begin < position;
+    return order_[1].descending ? region.rows.end > position : region.rows.begin < position;
   }
 
   bool split_into_pages(const Region& region) {
@@ -113,7 +116,7 @@ class TopFinder {
       if (!region.may_split || !split_into_pages(region)) wave.push_back(region.rows);
     }
     scanned_.insert(scanned_.end(), wave.begin(), wave.end());
-    return Ranges::merged(std::move(wave)).intersect(query_.rows);
+    return Ranges::merged(std::move(wave)).intersect(request_.rows);
   }
 
   // The first key's values from `bound` on in the order, or up to it.
@@ -127,7 +130,7 @@ class TopFinder {
 
   int compare_row(const Batch& batch, size_t row, const SortPlace& place) const {
     for (size_t i = 0; i < place.size(); ++i) {
-      const SortKey& key = query_.order[i];
+      const SortKey& key = order_[i];
       const Value value = key.column == SortKey::by_position
                               ? Value::integer(static_cast<int64_t>(batch.position(row)))
                               : batch.columns[key.column].at(row);
@@ -138,10 +141,10 @@ class TopFinder {
 
   void scan(Ranges rows) {
     ScanRequest request = {.rows = std::move(rows),
-                           .filters = query_.filters,
-                           .required_columns = key_columns_,
+                           .filters = request_.filters,
+                           .required_columns = request_.required_columns,
                            .counts_pruning = false,
-                           .effort = query_.effort};
+                           .effort = request_.effort};
     if (threshold_)
       add_filter(request.filters, first_key_.column, side_of((*threshold_)[0].view(), false));
     if (after_) add_filter(request.filters, first_key_.column, side_of((*after_)[0].view(), true));
@@ -158,30 +161,34 @@ class TopFinder {
         }
       }
       candidates_->append(batch, kept);
-      if (candidates_->size() >= 2 * count_ + 1024) keep_best();
+      if (candidates_->size() >= 2 * count_ + spare_candidates ||
+          (candidates_->size() >= 2 * count_ &&
+           candidates_->used_bytes() > spare_candidate_bytes)) {
+        keep_best();
+      }
     }
     keep_best();
   }
 
   void keep_best() {
     if (candidates_->size() < count_ || (candidates_->size() == count_ && threshold_)) return;
-    const Buffer<uint32_t> order = sort_rows(*candidates_, query_.order, interrupt_);
-    threshold_ = place_of(*candidates_, order[count_ - 1], query_.order);
+    const Buffer<uint32_t> order = sort_rows(*candidates_, order_, interrupt_);
+    threshold_ = place_of(*candidates_, order[count_ - 1], order_);
     Batch best;
     candidates_->gather({order.data(), count_}, best);
     best.positions.flatten();
-    candidates_ = std::make_unique<RowStore>(key_columns_);
+    candidates_ = std::make_unique<RowStore>(request_.required_columns);
     candidates_->append(best);
   }
 
   const std::shared_ptr<const Table>& table_;
-  const Query& query_;
+  const ScanRequest& request_;
+  std::span<const SortKey> order_;
   SortKey first_key_;
   size_t count_;
   const std::optional<SortPlace>& after_;
   const Interrupt& interrupt_;
 
-  std::vector<size_t> key_columns_;
   std::vector<Region> regions_;  // A heap, with the most promising on top.
   std::vector<Range> scanned_;
   std::unique_ptr<RowStore> candidates_;
@@ -190,9 +197,10 @@ class TopFinder {
 
 }  // namespace
 
-Ranges find_top_rows(const std::shared_ptr<const Table>& table, const Query& query, size_t count,
+Ranges find_top_rows(const std::shared_ptr<const Table>& table, const ScanRequest& request,
+                     std::span<const SortKey> order, size_t count,
                      const std::optional<SortPlace>& after, const Interrupt& interrupt) {
-  return TopFinder(table, query, count, after, interrupt).run();
+  return TopFinder(table, request, order, count, after, interrupt).run();
 }
 
 }  // namespace pq

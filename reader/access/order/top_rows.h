@@ -9,11 +9,13 @@
 
 namespace pq {
 
-/// The positions of the first `count` rows in the query's order that come after `after`.
+/// The positions of the first `count` of the request's rows that come, in `order`, after
+/// `after`.
 ///
 /// Only the keys are read. Row groups and pages are taken best bound first, and those that cannot
 /// beat the rows found so far are never opened. The order must end with the position.
-Ranges find_top_rows(const std::shared_ptr<const Table>& table, const Query& query, size_t count,
+Ranges find_top_rows(const std::shared_ptr<const Table>& table, const ScanRequest& request,
+                     std::span<const SortKey> order, size_t count,
                      const std::optional<SortPlace>& after, const Interrupt& interrupt);
 
 }  // namespace pq

@@ -1,0 +1,140 @@
+#include "reader/access/cache/cached_column.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pq {
+namespace {
+
+// A shortcut is for about a small page's rows, unless that would make too many.
+constexpr unsigned least_shortcut_shift = 12;
+constexpr unsigned max_shortcut_bits = 12;
+
+}  // namespace
+
+CachedColumn::CachedChunk::CachedChunk(CachedColumn& cached_column, size_t row_group)
+    : Evictable(*cached_column.shared_.resources.budget), column(cached_column), group(row_group) {}
+
+void CachedColumn::CachedChunk::evict() noexcept {
+  column.forget_shortcuts(group);
+  blocks.reset();
+}
+
+CachedColumn::CachedColumn(Shared& shared, size_t column)
+    : shared_(shared),
+      column_(column),
+      chunks_(table().groups().size()),
+      shortcut_shift_(std::max(least_shortcut_shift, static_cast<unsigned>(std::bit_width(
+                                                         table().rows() >> max_shortcut_bits)))),
+      shortcuts_((table().rows() >> shortcut_shift_) + 1) {}
+
+CachedColumn::CachedChunk& CachedColumn::chunk(size_t group) {
+  std::unique_ptr<CachedChunk>& cached = chunks_[group];
+  if (!cached) cached = std::make_unique<CachedChunk>(*this, group);
+  if (!cached->blocks) cached->blocks = std::make_unique<ChunkBlocks>(table(), group, column_);
+  cached->touch();
+  return *cached;
+}
+
+void CachedColumn::pin(size_t group) {
+  shared_.pinned_file = table().file_of(table().groups()[group]).pin();
+}
+
+void CachedColumn::forget_shortcuts(size_t group) noexcept {
+  const Range rows = table().groups()[group].rows;
+  std::fill(&shortcuts_[rows.begin >> shortcut_shift_],
+            &shortcuts_[(rows.end - 1) >> shortcut_shift_] + 1, Shortcut());
+}
+
+const PageZones& CachedColumn::page_zones(size_t group) {
+  CachedChunk& cached = chunk(group);
+  if (!cached.blocks->has_page_zones()) {
+    pin(group);
+    cached.blocks->page_zones();
+    cached.set_kept_bytes(cached.blocks->bytes());
+  }
+  return cached.blocks->page_zones();
+}
+
+Block& CachedColumn::find_or_load(uint64_t position) {
+  if (spilled_) return spilled_->block(position);
+  const size_t group = table().group_of(position);
+  Block* block = chunk(group).blocks->find(position);
+  if (block == nullptr) {
+    const size_t available = shared_.resources.budget->available();
+    apply(misses_.remedy(table().rows(), available - std::min(available, shared_.filled_bytes)));
+    if (spilled_) return spilled_->block(position);
+    block = chunk(group).blocks->find(position);
+  }
+  CachedChunk& cached = *chunks_[group];
+  if (block == nullptr) {
+    if (cached.blocks->bytes() > shared_.resources.budget->available()) {
+      forget_shortcuts(group);
+      cached.blocks->drop_blocks();
+    }
+    pin(group);
+    const size_t before = cached.blocks->bytes();
+    block = &cached.blocks->load(position);
+    const size_t after = cached.blocks->bytes();
+    cached.set_kept_bytes(after);
+    misses_.note(block->rows(), after - std::min(before, after));
+  }
+  shortcuts_[position >> shortcut_shift_] = {
+      .rows = block->rows(), .block = block, .chunk = &cached};
+  return *block;
+}
+
+void CachedColumn::apply(MissPattern::Remedy remedy) {
+  if (remedy == MissPattern::Remedy::fill && !std::exchange(has_filled_, true)) fill();
+  if (remedy == MissPattern::Remedy::spill && !std::exchange(has_tried_spilling_, true)) spill();
+}
+
+void CachedColumn::fill() {
+  const Threads& threads = table().settings().threads;
+  if (threads.count() == 1) return;
+  // Nothing may be evicted while workers use it, so the chunks are counted only afterwards.
+  for (size_t group = 0; group < chunks_.size(); ++group) chunk(group).set_kept_bytes(0);
+  MemoryBudget::Reservation room(*shared_.resources.budget, misses_.whole_bytes(table().rows()));
+  std::exception_ptr interruption;
+  try {
+    parallel_for(chunks_.size(), threads, shared_.resources.interrupt, [&](size_t group) {
+      try {
+        const std::shared_ptr<const File> pinned = table().file_of(table().groups()[group]).pin();
+        chunks_[group]->blocks->load_all();
+      } catch (const Error&) {
+        return;  // The probe that needs this page, if any does, will meet the error.
+      }
+    });
+  } catch (...) {
+    interruption = std::current_exception();
+  }
+  room.resize(0);
+  for (const std::unique_ptr<CachedChunk>& cached : chunks_) {
+    const size_t bytes = cached->blocks->bytes();
+    shared_.filled_bytes += bytes;
+    cached->set_kept_bytes(bytes);
+  }
+  if (interruption) std::rethrow_exception(interruption);
+}
+
+void CachedColumn::spill() {
+  try {
+    spilled_ = std::make_unique<SpilledColumn>(shared_.table, column_, shared_.resources);
+  } catch (const SpillFailure&) {
+    return;
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::interrupted) throw;
+    return;  // As in `fill`.
+  }
+  // Its memory is better spent on columns that fit.
+  std::fill(shortcuts_.begin(), shortcuts_.end(), Shortcut());
+  for (std::unique_ptr<CachedChunk>& cached : chunks_) cached.reset();
+}
+
+void CachedColumn::end_statement() {
+  spilled_.reset();
+  misses_ = {};
+  has_filled_ = has_tried_spilling_ = false;
+}
+
+}  // namespace pq

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "reader/base/ranges.h"
+
+namespace pq {
+
+/// Watches the blocks of one column that had to be decoded, and says when to stop decoding them one
+/// by one.
+class MissPattern {
+ public:
+  enum class Remedy : uint8_t {
+    none,
+    fill,   ///< Decode the whole column into the cache, on all cores.
+    spill,  ///< Decode it once into a spill file, since it does not stay in the cache.
+  };
+
+  /// `bytes` is what the cache grew by.
+  void note(Range rows, size_t bytes);
+
+  /// `room` is the memory that the column could have.
+  Remedy remedy(uint64_t table_rows, size_t room) const;
+  /// What the whole column would take in the cache.
+  size_t whole_bytes(uint64_t table_rows) const;
+
+ private:
+  uint64_t blocks_ = 0;
+  uint64_t rows_ = 0;
+  uint64_t bytes_ = 0;
+  uint64_t backward_jumps_ = 0;
+  uint64_t last_position_ = 0;
+};
+
+}  // namespace pq

@@ -1,0 +1,124 @@
+#include "reader/access/lookup/block_search.h"
+
+#include <algorithm>
+
+#include "reader/filter/kernels.h"
+
+namespace pq {
+namespace {
+
+constexpr uint64_t max_stride = 64 * 1024;
+constexpr uint64_t least_tested_rows = 1024;
+// Fewer rows are tested one by one, without a matcher.
+constexpr uint64_t least_rows_for_matcher = 5;
+
+}  // namespace
+
+void keep_passing(std::span<const ColumnFilter> filters, BlockCache& cache,
+                  Buffer<int64_t>& positions) {
+  const Ranges& deleted = cache.table().deleted();
+  if (filters.empty() && deleted.empty()) return;
+  std::string scratch;
+  const int64_t* end = std::remove_if(positions.begin(), positions.end(), [&](int64_t word) {
+    const auto position = static_cast<uint64_t>(word);
+    return deleted.contains(position) ||
+           !std::all_of(filters.begin(), filters.end(), [&](const ColumnFilter& filter) {
+             return filter.predicate.matches(cache.value(filter.column, position, scratch));
+           });
+  });
+  positions.resize(static_cast<size_t>(end - positions.begin()));
+}
+
+uint64_t BlockSearch::take_all(Range rows, Buffer<int64_t>& found) {
+  const uint64_t end = std::min(rows.end, rows.begin + stride_ - found.size());
+  for (uint64_t position = rows.begin; position < end; ++position) {
+    found.push_back(static_cast<int64_t>(position));
+  }
+  return end;
+}
+
+uint64_t BlockSearch::bisect(const Block& block, Range rows, Buffer<int64_t>& found) {
+  for (const Interval& interval : filters_[0].predicate.values.intervals()) {
+    const Range match = block.find(interval);
+    const Range wanted = {std::max(match.begin, rows.begin), std::min(match.end, rows.end)};
+    if (wanted.begin >= wanted.end) continue;
+    if (const uint64_t end = take_all(wanted, found); end < wanted.end) return end;
+  }
+  return rows.end;
+}
+
+uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>& found) {
+  rows.end = std::min(rows.end, rows.begin + std::max(stride_, least_tested_rows));
+  const Predicate& predicate = filters_[0].predicate;
+  const Vector& all = block.values();
+  const size_t first = rows.begin - block.rows().begin;
+  const size_t count = rows.size();
+  if (!matcher_ || matcher_->mapping() != block.mapping())
+    matcher_.emplace(predicate, block.mapping());
+  Buffer<uint8_t> mask(count);
+  if (all.dictionary && all.dictionary->size() <= count) {
+    Matcher::match_codes({&all.codes[first], count}, matcher_->match_entries(*all.dictionary),
+                         mask.data());
+  } else {
+    // Borrowing the bytes, since only the words need to be side by side.
+    const Vector& flat = all.dictionary ? *all.dictionary : all;
+    const bool has_kinds = all.dictionary ? all.has_null_codes : !all.kinds.empty();
+    Vector part;
+    part.kind = flat.kind;
+    part.borrowed = flat.base();
+    part.words.resize(count);
+    part.kinds.resize(has_kinds ? count : 0);
+    for (size_t i = 0; i < count; ++i) {
+      const size_t row = all.dictionary ? all.codes[first + i] : first + i;
+      part.words[i] = flat.words[row];
+      if (has_kinds) part.kinds[i] = flat.kind_at(row);
+    }
+    matcher_->match(part, mask.data());
+  }
+  Buffer<uint32_t> offsets(count);
+  offsets.resize(filter_kernels().compact(mask.data(), count, nullptr, offsets.data()));
+  for (const uint32_t offset : offsets) found.push_back(static_cast<int64_t>(rows.begin + offset));
+  history_.cost->add(effort::search_block + count * effort::test_cached_row);
+  return rows.end;
+}
+
+void BlockSearch::search_next_block(Buffer<int64_t>& found) {
+  const Range range = rows_[next_range_];
+  Range rows = {std::max(next_position_, range.begin), range.end};
+  std::span<const ColumnFilter> untested = filters_;
+  if (filters_.empty() || rows.size() < least_rows_for_matcher) {
+    next_position_ = take_all(rows, found);
+  } else {
+    const Predicate& predicate = filters_[0].predicate;
+    Block& block = cache_.block(filters_[0].column, rows.begin);
+    rows.end = std::min(rows.end, block.rows().end);
+    const bool can_bisect = rows.size() > predicate.values.intervals().size() * 8 &&
+                            predicate.is_plain() && !predicate.values.has_null() &&
+                            block.is_sorted();
+    next_position_ = can_bisect ? bisect(block, rows, found) : test_each(block, rows, found);
+    untested = untested.subspan(1);
+  }
+  if (next_position_ == range.end) ++next_range_;
+  if (next_position_ != rows.end) stride_ = std::min(stride_ * 4, max_stride);
+
+  const size_t candidates = found.size();
+  keep_passing(untested, cache_, found);
+  if (found.size() != candidates)
+    history_.cost->add((candidates - found.size()) * effort::fetch_row);
+}
+
+bool BlockSearch::next(Batch& batch) {
+  constexpr size_t blocks_between_interrupts = 16;
+  if (next_range_ == rows_.size()) return false;
+  batch.reset();
+  Buffer<int64_t>& found = batch.positions.words;
+  for (size_t blocks = 1; found.empty() && next_range_ < rows_.size(); ++blocks) {
+    if (blocks % blocks_between_interrupts == 0) cache_.interrupt().check();
+    search_next_block(found);
+  }
+  batch.rows = found.size();
+  history_.rows_from_cache += batch.rows;
+  return batch.rows != 0;
+}
+
+}  // namespace pq
