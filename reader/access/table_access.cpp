@@ -93,6 +93,7 @@ TableAccess::Opened TableAccess::open(Query query) {
   drop_needless_keys(query.order);
   if (query.loop != Loop::none) pin_lone_file();
   History& history = histories_.classify(query.filters);
+  cache_.expect(query.filters, query.columns);
   std::optional<SplitQuery> split = choose_split(query, history, cache_);
   if (!split) return open_whole(std::move(query), history);
   auto open_rest = [this, &history, rest = std::move(split->rest)]() mutable {

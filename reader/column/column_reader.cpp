@@ -1,5 +1,7 @@
 #include "reader/column/column_reader.h"
 
+#include "reader/base/limits.h"
+
 namespace pq {
 
 void LeafColumnReader::read(const Selection& rows, Vector& out) {
@@ -10,6 +12,20 @@ void LeafColumnReader::read(const Selection& rows, Vector& out) {
     } else {
       append_converted(out);
     }
+  }
+}
+
+uint64_t LeafColumnReader::end_of_like_rows(uint64_t row) const {
+  // In a smaller chunk, even all values together do no harm.
+  constexpr int64_t least_bytes_to_matter = 16 * mib;
+  if (chunk_.metadata().uncompressed_bytes < least_bytes_to_matter ||
+      chunk_.leaf().type.physical.type != PhysicalType::byte_array) {
+    return UINT64_MAX;
+  }
+  try {
+    return chunk_.page_of_row(row).span.end;
+  } catch (const Error&) {
+    return UINT64_MAX;  // Reading the row will meet the error.
   }
 }
 

@@ -20,6 +20,9 @@ class ColumnReader {
   /// Pages that hold none of the rows are not decompressed.
   virtual void read(const Selection& rows, Vector& out) = 0;
 
+  /// Where the values from `row` on may change much in size, such as at the end of a page of text.
+  virtual uint64_t end_of_like_rows(uint64_t /*row*/) const { return UINT64_MAX; }
+
   /// The size of the pages that it holds.
   virtual size_t held_bytes() const = 0;
 };
@@ -31,6 +34,7 @@ class LeafColumnReader final : public ColumnReader {
       : chunk_(chunk), mapping_(mapping), form_(form), reader_(chunk) {}
 
   void read(const Selection& rows, Vector& out) override;
+  uint64_t end_of_like_rows(uint64_t row) const override;
   size_t held_bytes() const override { return reader_.held_bytes(); }
 
  private:

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reader/base/limits.h"
 #include "reader/base/parallel.h"
 #include "reader/scan/prefetch/scan_prefetch.h"
 
@@ -9,6 +10,9 @@ namespace pq {
 namespace {
 
 constexpr size_t window_rows = 4096;
+// A batch ends early if its values turn out to be this large.
+constexpr size_t max_batch_bytes = 4 * mib;
+constexpr size_t append_growth = 16;
 // Keeps a step short, so that interrupts and cancellation are noticed.
 constexpr size_t max_step_cost = 64 * 1024;
 constexpr uint64_t least_bytes_for_threads = 512 * 1024;
@@ -53,6 +57,25 @@ size_t SliceTask::examine_window() {
     if (kept == 0) break;
   }
   return examined;
+}
+
+size_t SliceTask::rows_to_append(size_t most) const {
+  size_t count = std::min({matched_.count, most, append_rows_});
+  for (const GroupReaders::Column& column : readers_->columns) {
+    if (count == 1 || !column.reader || column.failed) continue;
+    count =
+        std::min(count, matched_.count_before(column.reader->end_of_like_rows(matched_.row(0))));
+  }
+  return count;
+}
+
+size_t SliceTask::value_bytes(const Batch& batch, size_t column_count) const {
+  size_t total = 0;
+  for (size_t i = 0; i < column_count; ++i) {
+    const size_t column = scan_->plan().wanted(i);
+    if (batch.has(column)) total += batch.columns[column].used_bytes();
+  }
+  return total;
 }
 
 void SliceTask::append_positions(const Selection& rows, Batch& batch) const {
@@ -128,7 +151,8 @@ bool SliceTask::step(Batch& batch) {
   const size_t target = plan.batch_rows();
   size_t examined = 0;
   size_t cost = 0;
-  while (batch.rows < target && cost < max_step_cost) {
+  size_t bytes = 0;
+  while (batch.rows < target && cost < max_step_cost && bytes < max_batch_bytes) {
     if (matched_.count == 0) {
       if (!has_unexamined_rows()) break;
       const size_t count = examine_window();
@@ -137,11 +161,14 @@ bool SliceTask::step(Batch& batch) {
       continue;
     }
     Selection rows = matched_;
-    rows.count = std::min(rows.count, target - batch.rows);
+    rows.count = rows_to_append(target - batch.rows);
     if (prefetch_) prefetch_->will_deliver(group().rows.begin + rows.row(0));
     append_columns(rows, column_count, batch);
     append_positions(rows, batch);
     matched_ = matched_.without_first(rows.count);
+    const size_t before = std::exchange(bytes, value_bytes(batch, column_count));
+    const size_t fitting = max_batch_bytes * rows.count / (bytes - std::min(before, bytes) + 1);
+    append_rows_ = std::clamp<size_t>(fitting, 1, std::min(append_rows_, target) * append_growth);
   }
   plan.add_effort(examined * effort::scan_row);
   if (batch.rows != 0)

@@ -26,6 +26,8 @@ class SliceTask final : public Task {
   bool has_unexamined_rows() const { return next_range_ < rows_.size(); }
   size_t examine_window();
   void select_window(size_t width);
+  size_t rows_to_append(size_t most) const;
+  size_t value_bytes(const Batch& batch, size_t column_count) const;
   void append_positions(const Selection& rows, Batch& batch) const;
   void append_columns(const Selection& rows, size_t column_count, Batch& batch);
   uint64_t opening_bytes(size_t column_count) const;
@@ -41,6 +43,8 @@ class SliceTask final : public Task {
 
   Selection matched_;  // Rows that passed the filters and are not yet in a batch.
   Buffer<uint32_t> offsets_;
+  // Rows are appended in growing numbers, since nothing tells their size before they are read.
+  size_t append_rows_ = 1;
 };
 
 }  // namespace pq

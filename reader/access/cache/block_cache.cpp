@@ -34,6 +34,7 @@ Ranges BlockCache::matching_rows(const ColumnFilter& filter, size_t group, uint6
 
 void BlockCache::end_statement() {
   shared_.pinned_file.reset();
+  shared_.prefetch.reset();
   shared_.filled_bytes = 0;
   for (CachedColumn* column : used_columns_) column->end_statement();
 }

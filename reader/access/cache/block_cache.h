@@ -13,8 +13,8 @@ namespace pq {
 /// Not thread-safe; `resources` must outlive it.
 class BlockCache {
  public:
-  BlockCache(std::shared_ptr<const Table> table, const Resources& resources)
-      : shared_{.table = std::move(table), .resources = resources},
+  BlockCache(const std::shared_ptr<const Table>& table, const Resources& resources)
+      : shared_{.table = table, .resources = resources, .prefetch = ProbePrefetch(*table)},
         columns_(shared_.table->columns().size()) {}
 
   const Table& table() const { return *shared_.table; }
@@ -29,6 +29,11 @@ class BlockCache {
   Ranges matching_rows(const ColumnFilter& filter, size_t group, uint64_t& cost);
   /// Null unless the column is being served from a spill file.
   const SpilledColumn* spilled(size_t column) { return cached(column).spilled(); }
+
+  /// Says what a look-up will read, so that remote files can be asked for all of it at once.
+  void expect(const Filters& filters, const std::vector<size_t>& columns) {
+    shared_.prefetch.expect(filters, columns);
+  }
 
   /// Closes all files, which a table must not keep open between statements.
   void end_statement();

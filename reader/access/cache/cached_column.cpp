@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "reader/base/waiting.h"
+
 namespace pq {
 namespace {
 
@@ -50,6 +52,7 @@ const PageZones& CachedColumn::page_zones(size_t group) {
   CachedChunk& cached = chunk(group);
   if (!cached.blocks->has_page_zones()) {
     pin(group);
+    shared_.prefetch.will_read(group, column_, std::nullopt);
     cached.blocks->page_zones();
     cached.set_kept_bytes(cached.blocks->bytes());
   }
@@ -73,6 +76,7 @@ Block& CachedColumn::find_or_load(uint64_t position) {
       cached.blocks->drop_blocks();
     }
     pin(group);
+    shared_.prefetch.will_read(group, column_, position - table().groups()[group].rows.begin);
     const size_t before = cached.blocks->bytes();
     block = &cached.blocks->load(position);
     const size_t after = cached.blocks->bytes();
@@ -95,18 +99,19 @@ void CachedColumn::fill() {
   // Nothing may be evicted while workers use it, so the chunks are counted only afterwards.
   for (size_t group = 0; group < chunks_.size(); ++group) chunk(group).set_kept_bytes(0);
   MemoryBudget::Reservation room(*shared_.resources.budget, misses_.whole_bytes(table().rows()));
-  std::exception_ptr interruption;
+  std::exception_ptr failure;
   try {
     parallel_for(chunks_.size(), threads, shared_.resources.interrupt, [&](size_t group) {
       try {
         const std::shared_ptr<const File> pinned = table().file_of(table().groups()[group]).pin();
         chunks_[group]->blocks->load_all();
-      } catch (const Error&) {
-        return;  // The probe that needs this page, if any does, will meet the error.
+      } catch (const Error& error) {
+        // The probe that needs a damaged page, if any does, will meet the error.
+        if (is_from_outside(error)) throw;
       }
     });
   } catch (...) {
-    interruption = std::current_exception();
+    failure = std::current_exception();
   }
   room.resize(0);
   for (const std::unique_ptr<CachedChunk>& cached : chunks_) {
@@ -114,7 +119,7 @@ void CachedColumn::fill() {
     shared_.filled_bytes += bytes;
     cached->set_kept_bytes(bytes);
   }
-  if (interruption) std::rethrow_exception(interruption);
+  if (failure) std::rethrow_exception(failure);
 }
 
 void CachedColumn::spill() {
@@ -123,7 +128,7 @@ void CachedColumn::spill() {
   } catch (const SpillFailure&) {
     return;
   } catch (const Error& error) {
-    if (error.kind() == ErrorKind::interrupted) throw;
+    if (is_from_outside(error)) throw;
     return;  // As in `fill`.
   }
   // Its memory is better spent on columns that fit.

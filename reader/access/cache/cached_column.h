@@ -6,6 +6,7 @@
 #include "reader/access/cache/chunk_blocks.h"
 #include "reader/access/cache/miss_pattern.h"
 #include "reader/access/cache/spilled_column.h"
+#include "reader/scan/prefetch/probe_prefetch.h"
 
 namespace pq {
 
@@ -16,6 +17,7 @@ class CachedColumn {
   struct Shared {
     std::shared_ptr<const Table> table;
     const Resources& resources;
+    ProbePrefetch prefetch;
     std::shared_ptr<const File> pinned_file = nullptr;  ///< The one that was read last.
     size_t filled_bytes = 0;                            ///< Of whole columns, in this statement.
   };

@@ -1,6 +1,7 @@
 #include "reader/access/lookup/kept_index.h"
 
 #include "reader/access/lookup/disk_index.h"
+#include "reader/base/waiting.h"
 
 namespace pq {
 namespace {
@@ -71,7 +72,7 @@ void KeptIndex::build(IndexForm form, const IndexJob& job) {
     failed_forms_ |= bit_of(form);
   } catch (const Error& error) {
     give_up();
-    if (error.kind() == ErrorKind::interrupted) throw;
+    if (is_from_outside(error)) throw;
     failed_forms_ = ~0U;
   }
   give_up();

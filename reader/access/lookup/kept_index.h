@@ -39,8 +39,8 @@ class KeptIndex final : private MemoryBudget::Evictable {
   bool begin_use();
   void end_statement();
 
-  /// Only an interrupt is thrown. After any other failure, queries go on without this form: a
-  /// damaged page must fail only the probes that need it.
+  /// Only an interrupt or a failure to read is thrown. After any other, queries go on without this
+  /// form: a damaged page must fail only the probes that need it.
   void build(IndexForm form, const IndexJob& job);
 
  private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "reader/scan/prefetch/read_plan.h"
+
 namespace pq {
 namespace {
 
@@ -60,13 +62,11 @@ std::optional<SplitQuery> split_off_first_rows(const Query& query, uint64_t coun
   // Any value cuts the order in two, so a wrong guess costs only time.
   std::string scratch;
   Value cut;
-  try {
+  // The query itself may not need the page that the guess reads.
+  unless_damaged([&] {
     if (const auto position = guess_position(query, count, cache))
       cut = cache.value(key.column, *position, scratch);
-  } catch (const Error& error) {
-    // The query itself may not need that page.
-    if (error.kind() == ErrorKind::interrupted || error.kind() == ErrorKind::io) throw;
-  }
+  });
   if (cut.is_null()) return std::nullopt;
   SplitQuery split = two_copies(query);
   split.first.filters[0].predicate.values =
