@@ -12,7 +12,7 @@ PROBES = random.Random(5).sample(range(ROWS), 3000)
 ID_OF_KEY = {key: id for id, key in enumerate(KEYS)}
 JOIN = "SELECT id, digits FROM probe LEFT JOIN t ON key = n"
 JOINED = [(ID_OF_KEY[key], str(key)) for key in PROBES]
-SORT = "SELECT digits, id FROM t WHERE id >= ? ORDER BY digits DESC LIMIT ?"
+SORT = "SELECT digits, id FROM t WHERE id >= ? ORDER BY digits DESC LIMIT ? + 0"
 SORTED = sorted(((str(key), id) for id, key in enumerate(KEYS)), reverse=True)
 
 
@@ -77,7 +77,7 @@ class Cliffs(KeyedFileCase):
     def test_a_sort_that_outgrows_the_budget_reads_the_table_a_few_times(self):
         for memory in ("4MB", "0"):
             self.open(self.path, f"memory='{memory}'")
-            self.assertNotIn("TEMP B-TREE", self.plan(SORT.replace("?", "(0 + 0)")))
+            self.assertNotIn("TEMP B-TREE", self.plan(SORT.replace("?", "0")))
             self.assert_work(SORTED, 10 * PAGES, SORT, 0, -1)
             self.assert_work(SORTED[:250_000], 10 * PAGES, SORT, 0, 250_000)
 
@@ -88,7 +88,7 @@ class Cliffs(KeyedFileCase):
             self.db.execute(f"PRAGMA temp_store = {temp_store}")
             self.open(self.path, "memory='1MB'")
             most[temp_store] = self.rows("SELECT descriptors(), id FROM t ORDER BY digits "
-                                         "LIMIT ? OFFSET ?", 1, ROWS - 1)[0][0]
+                                         "LIMIT ? + 0 OFFSET ? + 0", 1, ROWS - 1)[0][0]
         self.assertEqual(most["MEMORY"] + 1, most["FILE"])
 
     def test_joins_and_sorts_stay_right_on_a_full_disk(self):

@@ -148,8 +148,11 @@ class StoredTables(Case):
                              ({"new": [0], "a": [3]}, (3, None, None)),
                              ({"b": ["z"]}, (None, "z", None))]:
             os.replace(w.write_table(self.tmp / "next", columns), path)
-            found = connect_shared().execute("SELECT *, _file FROM s WHERE c IS ?", row[2:])
-            self.assertEqual([(*row, str(path))], found.fetchall())
+            for denied in (None, sqlite3.SQLITE_PRAGMA):
+                db = connect_shared()
+                db.set_authorizer(lambda action, *_: int(action == denied))
+                found = db.execute("SELECT *, _file FROM s WHERE c IS ?", row[2:])
+                self.assertEqual([(*row, str(path))], found.fetchall())
         os.replace(w.write_table(self.tmp / "next", {"a": ["text"]}), path)
         with self.fails("does not fit the declared INTEGER"):
             connect_shared().execute("SELECT * FROM s").fetchall()

@@ -197,7 +197,22 @@ class Planner {
 
 void plan_parquet_scan(Connection& connection, const Table& table, size_t memory,
                        sqlite3_index_info& info) {
+  // Only a declaration that could not be read, in a shared cache, can have more columns.
+  const size_t count = table.columns().size();
+  const auto constraints = std::span(info.aConstraint, static_cast<size_t>(info.nConstraint));
+  const auto keys = std::span(info.aOrderBy, static_cast<size_t>(info.nOrderBy));
+  const auto is_unknown = [&](const auto& term) {
+    return std::cmp_greater_equal(term.iColumn, count);
+  };
+  if (std::ranges::any_of(constraints, is_unknown) || std::ranges::any_of(keys, is_unknown))
+    refuse_unknown_column();
   Planner(connection, table, memory, info).run();
+}
+
+void refuse_unknown_column() {
+  fail(ErrorKind::usage,
+       "another connection to the shared cache gave the table other columns; open the database "
+       "again");
 }
 
 Query query_of(const Plan& plan, const Table& table) {

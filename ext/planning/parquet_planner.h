@@ -11,6 +11,9 @@ namespace pq::ext {
 void plan_parquet_scan(Connection& connection, const Table& table, size_t memory,
                        sqlite3_index_info& info);
 
+/// For a column that SQLite asks about and the table does not have.
+[[noreturn]] void refuse_unknown_column();
+
 /// A query with the plan's order and columns, and no constraints yet.
 Query query_of(const Plan& plan, const Table& table);
 

@@ -4,6 +4,33 @@
 #include "reader/io/url.h"
 
 namespace pq::ext {
+namespace {
+
+// A host may deny pragmas, or some of the columns, so both ways are tried.
+std::vector<std::string> visible_names(sqlite3* db, const TableKey& table) {
+  const std::string schema = quote_identifier(table.schema);
+  const std::string name = quote_identifier(table.name);
+  std::vector<std::string> names;
+  if (const Statement info =
+          try_prepare(db, concat("PRAGMA ", schema, ".table_info(", name, ")").c_str())) {
+    while (sqlite3_step(info.get()) == SQLITE_ROW) {
+      names.emplace_back(view_of(sqlite3_column_value(info.get(), 1)).bytes);
+    }
+    check(sqlite3_reset(info.get()));
+  }
+  if (!names.empty()) return names;
+  const Statement all = try_prepare(db, concat("SELECT * FROM ", schema, ".", name).c_str());
+  if (!all && sqlite3_errcode(db) != SQLITE_AUTH) throw SqliteError(sqlite3_errcode(db));
+  for (int i = 0; i < sqlite3_column_count(all.get()); ++i) {
+    const char* column = sqlite3_column_name(all.get(), i);
+    if (column == nullptr) throw std::bad_alloc();
+
+    names.emplace_back(column);
+  }
+  return names;
+}
+
+}  // namespace
 
 void declare_table(sqlite3* db, const std::string& sql) {
   const int code = sqlite3_declare_vtab(db, sql.c_str());
@@ -41,25 +68,13 @@ TableColumn declared_column(std::string_view name, std::string_view type) {
   return column;
 }
 
-bool has_column(sqlite3* db, const std::string& schema, const std::string& table,
-                const std::string& column) {
-  return sqlite3_table_column_metadata(db, schema.c_str(), table.c_str(), column.c_str(), nullptr,
-                                       nullptr, nullptr, nullptr, nullptr) == SQLITE_OK;
-}
-
 std::vector<TableColumn> visible_columns(sqlite3* db, const TableKey& table) {
-  const Statement all = try_prepare(db, concat("SELECT * FROM ", quote_identifier(table.schema),
-                                               ".", quote_identifier(table.name))
-                                            .c_str());
-  if (!all) {
-    fail(ErrorKind::usage, "cannot find out how another connection to the shared cache declared ",
-         quote(table.name), ": ", sqlite3_errmsg(db));
-  }
   std::vector<TableColumn> columns;
-  for (int i = 0; i < sqlite3_column_count(all.get()); ++i) {
-    const char* name = sqlite3_column_name(all.get(), i);
-    const char* type = sqlite3_column_decltype(all.get(), i);
-    if (name == nullptr) throw std::bad_alloc();
+  for (const std::string& name : visible_names(db, table)) {
+    // Unlike a query, this does not ask the authorizer, which may have hidden the type.
+    const char* type = nullptr;
+    check(sqlite3_table_column_metadata(db, table.schema.c_str(), table.name.c_str(), name.c_str(),
+                                        &type, nullptr, nullptr, nullptr, nullptr));
     columns.push_back(declared_column(name, type != nullptr ? type : ""));
   }
   return columns;

@@ -18,11 +18,8 @@ void declare_columns(sqlite3* db, std::span<const TableColumn> columns, const st
 /// The column that was declared with this name and type.
 TableColumn declared_column(std::string_view name, std::string_view type);
 
-/// Whether SQLite knows of such a column. It neither connects a table nor asks the authorizer.
-bool has_column(sqlite3* db, const std::string& schema, const std::string& table,
-                const std::string& column);
-
-/// The columns of `SELECT *`, which SQLite plans to find them.
+/// The columns of `SELECT *` as SQLite has them, which may mean planning that query. The table must
+/// be connected. Empty if an authorizer leaves no way to ask.
 std::vector<TableColumn> visible_columns(sqlite3* db, const TableKey& table);
 
 }  // namespace pq::ext

@@ -137,6 +137,7 @@ int ParquetCursor::other_column(sqlite3_context* context, size_t index) noexcept
   return table().guard([&] {
     if (!batch_.has(index) && batch_.lacks_positions) find_positions();
     if (batch_.has(index)) return set_result(context, batch_.columns[index].at(row_));
+    if (index >= access().table().snapshot().columns().size()) refuse_unknown_column();
     if (rehearsed_) rehearse_column(index);
     set_result(context, rows_.fetch(index, batch_.position(row_)));
   });

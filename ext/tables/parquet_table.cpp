@@ -15,15 +15,6 @@ namespace {
 // The one column of a table whose real ones are not known.
 constexpr const char* placeholder = "unavailable";
 
-// Connections to a shared cache have one schema, in which the first declaration stands.
-bool is_declared_already(sqlite3* db, const TableRecord& table) {
-  const auto has = [&](const std::string& column) {
-    return has_column(db, table.key.schema, table.key.name, column);
-  };
-  const std::vector<TableColumn>& columns = table.choices.columns;
-  return has("_file") || has(placeholder) || (!columns.empty() && has(columns[0].name));
-}
-
 bool have_same_declaration(const TableColumn& a, const TableColumn& b) {
   return a.name == b.name && declared_type(a.type) == declared_type(b.type);
 }
@@ -32,7 +23,8 @@ bool have_same_declaration(const TableColumn& a, const TableColumn& b) {
 
 ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(arguments) {
   sqlite3* db = connection().db();
-  if (!arguments.is_new && is_declared_already(db, record())) declaration_ = Declaration::shared;
+  // Connections to a shared cache have one schema, in which the first declaration stands.
+  if (!arguments.is_new && record().key.schema != "temp") declaration_ = Declaration::shared;
   try {
     TableOptions options = parse_table_options(arguments.arguments);
     options.bases = bases(options.paths.size());
@@ -63,9 +55,9 @@ void ParquetTable::declare_without_files(const std::string& failure) {
                              dataset_->options().paths[0]);
     }
   } catch (const Error&) {
-    dataset_.reset();  // The remembered columns are damaged, or too many.
+    record().choices.columns.clear();  // They are damaged, or too many.
   }
-  if (declaration_ == Declaration::ours) dataset_.reset();
+  dataset_.reset();
   failure_ =
       concat(failure, "; once that is mended, open the database again or create the table again");
   declare_table(connection().db(), concat("CREATE TABLE x(", placeholder, ")"));
@@ -84,7 +76,8 @@ void ParquetTable::adopt_shared_declaration() {
   std::span<const TableColumn> ours;
   if (access_) ours = access_->table().snapshot().columns();
   if (!ours.empty() && !ours[0].is_hidden()) ours = ours.first(ours.size() - 2);
-  if (!dataset_ || std::ranges::equal(ours, shared, have_same_declaration)) return;
+  if (!dataset_ || shared.empty() || std::ranges::equal(ours, shared, have_same_declaration))
+    return;
   access_.reset();
   dataset_->declare(std::move(shared));
 }

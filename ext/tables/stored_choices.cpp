@@ -15,7 +15,10 @@ std::string shadow_of(const TableKey& table) {
 }
 
 bool has_shadow(sqlite3* db, const TableKey& table) {
-  return has_column(db, table.schema, shadow_name(table.name), "kind");
+  // Unlike a query, this does not ask the authorizer.
+  return sqlite3_table_column_metadata(db, table.schema.c_str(), shadow_name(table.name).c_str(),
+                                       nullptr, nullptr, nullptr, nullptr, nullptr,
+                                       nullptr) == SQLITE_OK;
 }
 
 // False if an authorizer forbids the statement.
