@@ -28,7 +28,7 @@ ParquetTable::ParquetTable(const TableArguments& arguments) : FileTable(argument
   try {
     TableOptions options = parse_table_options(arguments.arguments);
     options.bases = bases(options.paths.size());
-    budget_ = connection().context()->budget(options.memory);
+    budget_ = connection().context()->budget(options.memory, options.paths);
     dataset_.emplace(std::move(options), guarded_context(), record().stats);
     if (dataset_->options().append) appender_ = std::make_unique<Appender>(*this);
     if (appender_ && arguments.is_new) appender_->make_folder(*dataset_);
