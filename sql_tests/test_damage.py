@@ -97,7 +97,8 @@ class Mutations(Case):
         rng = random.Random(1)
         self.db.text_factory = bytes
         outcomes = {"rows": 0, "errors": 0}
-        fixtures = [path for path in sorted(FIXTURES.iterdir()) if path.stat().st_size < 20_000]
+        fixtures = [path for path in sorted(FIXTURES.iterdir())
+                    if path.suffix in (".parquet", ".hfile") and path.stat().st_size < 20_000]
         for number in range(1500):
             original = rng.choice(fixtures)
             data = bytearray(original.read_bytes())

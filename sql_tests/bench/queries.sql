@@ -50,6 +50,9 @@ SELECT count(*), sum(l_quantity) FROM watchlist w LEFT JOIN lineitem ON l_tracki
 -- name: join_dimension
 SELECT count(*), sum(l_extendedprice) FROM lineitem JOIN part ON p_partkey = l_partkey
 WHERE l_shipdate >= '1995-09-01' AND l_shipdate < '1995-10-01' AND p_size < 10;
+-- name: join_exists
+SELECT count(*) FROM watchlist w
+WHERE EXISTS (SELECT 1 FROM lineitem WHERE l_tracking = w.tracking AND l_discount > 0.04);
 
 -- name: order_top
 SELECT l_tracking, l_extendedprice FROM lineitem ORDER BY l_tracking DESC LIMIT 10;

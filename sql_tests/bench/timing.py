@@ -77,12 +77,12 @@ def same_rows(a, b):
     return len(a) == len(b) and all(close(x, y) for p, q in zip(a, b) for x, y in zip(p, q))
 
 
-def race(engines, only_once=()):
+def race(engines, only_once=(), runs=RUNS):
     """The median seconds of each engine, whose answers must agree. Runs take turns, so that a
     busy spell of the machine falls on all alike. Those in `only_once` stop if they are slow."""
     times = {name: [] for name in engines}
     answer = None
-    for _ in range(RUNS):
+    for _ in range(runs):
         for name, engine in engines.items():
             if name in only_once and times[name] and times[name][0] > 2:
                 continue
@@ -91,7 +91,7 @@ def race(engines, only_once=()):
             if not same_rows(answer, rows):
                 raise AssertionError(f"{name} gave {rows!r:.200}, not {answer!r:.200}")
             times[name].append(seconds)
-    return {name: statistics.median(runs) for name, runs in times.items()}
+    return {name: statistics.median(taken) for name, taken in times.items()}
 
 
 def peak_megabytes():

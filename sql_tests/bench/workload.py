@@ -13,8 +13,8 @@ from timing import parquet, race, run_on, run_sqlite, through_a_view
 
 QUERIES = dict(re.findall(r"(?s)-- name: (\w+)\n(.*?);",
                           Path(__file__).with_name("queries.sql").read_text()))
-TARGETS = {"scan": ("floor", 1.3), "filter": ("DuckDB", 1.0), "seek": ("DuckDB", 0.5),
-           "join": ("DuckDB", 2.0), "order": ("DuckDB", 1.0), "group": ("native", 0.33),
+TARGETS = {"scan": ("floor", 1.15), "filter": ("DuckDB", 0.6), "seek": ("DuckDB", 0.3),
+           "join": ("DuckDB", 1.0), "order": ("DuckDB", 0.3), "group": ("native", 0.25),
            "view": ("DuckDB", 1.0)}
 CODECS = ("snappy", "zstd")
 
