@@ -48,12 +48,13 @@ class Tables(AppendCase):
             DELETE FROM events WHERE at < '2024';
             COMMIT""")
         self.assertEqual([(1, "x", "2023-05-01 10:00:00"), (2, "07", "2023-06-01 00:00:00"),
-                          (4, None, "2020-01-01 00:00:00")], self.rows("SELECT * FROM a ORDER BY 1"))
+                          (4, None, "2020-01-01 00:00:00")],
+                         self.rows("SELECT * FROM a ORDER BY 1"))
         self.assertEqual(["kind=07", "kind=__HIVE_DEFAULT_PARTITION__", "kind=x"],
                          [*map(os.path.dirname, self.files())])
         self.assertEqual([("SNAPPY", 1)], self.rows(
-            "SELECT DISTINCT codec, has_bloom_filter FROM parquet_column_chunks(?) WHERE name = 'id'",
-            str(self.out)))
+            "SELECT DISTINCT codec, has_bloom_filter FROM parquet_column_chunks(?) "
+            "WHERE name = 'id'", str(self.out)))
 
     def test_each_transaction_adds_one_file_and_changes_none(self):
         self.create(TYPES, "refresh=1000")
@@ -72,7 +73,8 @@ class Tables(AppendCase):
         old = max(self.out.rglob("*.parquet"))
         self.create()
         self.db.execute("INSERT INTO a(id, fare, month, year) VALUES ('-1', 2.5, 4, 2025)")
-        self.assertEqual([(2.5, 2025, 4)], self.rows("SELECT fare, year, month FROM a WHERE id = -1"))
+        self.assertEqual([(2.5, 2025, 4)],
+                         self.rows("SELECT fare, year, month FROM a WHERE id = -1"))
         (new,) = (self.out / "year=2025/month=4").iterdir()
         self.assertEqual(self.stored_types(old), self.stored_types(new))
         self.db.execute("INSERT INTO a(id, fare) VALUES (-2, 0.123456)")
@@ -122,7 +124,8 @@ class Tables(AppendCase):
                 ("types=", None), ("no such column", None, TYPES, "partition_by=absent"),
                 ("level", None, TYPES, "level=99"), ("unknown option", None, TYPES, "overwrite=on"),
                 ("one path", None, TYPES, "'other'"), ("glob", self.tmp / "*", TYPES),
-                ("needs a folder", FIXTURES / "names.parquet"), ("URL", f"file://{self.out}", TYPES),
+                ("needs a folder", FIXTURES / "names.parquet"),
+                ("URL", f"file://{self.out}", TYPES),
                 ("lake", self.tmp / "lake/new", TYPES), ("lake", self.tmp, TYPES, "lake=off"),
                 ("row_groups", None, TYPES, "row_groups=0"), ("columns", None, TYPES, "columns=id"),
                 ("hive", None, TYPES, "hive=off", "partition_by=kind")]:
@@ -141,7 +144,7 @@ class Tables(AppendCase):
             db.execute(sys.argv[2])
             for n in range(int(sys.argv[3]), 60, 3):
                 db.execute("INSERT INTO a(id, kind) VALUES (?1, ?1 / 6), (?1 + 60, 'same')", (n,))
-                assert db.execute("SELECT count(*) FROM a WHERE id = ?", (n,)).fetchall() == [(1,)]"""
+                assert db.execute("SELECT 1 FROM a WHERE id = ?", (n,)).fetchall() == [(1,)]"""
         create = (f"CREATE VIRTUAL TABLE a USING parquet({literal(self.out)}, append=on, {TYPES}, "
                   "partition_by=kind)")
         children = [subprocess.Popen([sys.executable, "-c", program, MODULE, create, str(first)])
@@ -301,7 +304,8 @@ class Transactions(AppendCase):
                 self.db.execute(f"SAVEPOINT s{step}")
             elif action in ("back", "release") and savepoints:
                 level = rng.randrange(len(savepoints))
-                self.db.execute(f"{'ROLLBACK TO' if action == 'back' else 'RELEASE'} {savepoints[level]}")
+                verb = "ROLLBACK TO" if action == "back" else "RELEASE"
+                self.db.execute(f"{verb} {savepoints[level]}")
                 del savepoints[level + (action == "back"):]
             elif action == "end":
                 self.db.execute(rng.choice(["COMMIT", "ROLLBACK"]) if self.db.in_transaction

@@ -20,7 +20,8 @@ class Query(WritingCase):
             self.assertEqual([(value,)], self.read(), name)
 
     def test_a_query_may_have_comments_and_a_semicolon(self):
-        for sql in ("/* a */ -- b\n select 7; -- c", "VALUES(7);;", "WITH w AS (SELECT 7) SELECT*FROM w"):
+        for sql in ("/* a */ -- b\n select 7; -- c", "VALUES(7);;",
+                    "WITH w AS (SELECT 7) SELECT*FROM w"):
             self.write(sql, "overwrite=on")
             self.assertEqual([(7,)], self.read())
 
@@ -29,19 +30,21 @@ class Query(WritingCase):
         other = literal(self.tmp / "other.db")
         for sql in ("PRAGMA foreign_keys = ON", "SELECT 1; PRAGMA foreign_keys = ON",
                     "t; PRAGMA foreign_keys = ON", "/* select */ PRAGMA foreign_keys = ON",
-                    f"ATTACH {other} AS o", f"VACUUM INTO {other}", "BEGIN EXCLUSIVE", "EXPLAIN SELECT 1",
+                    f"ATTACH {other} AS o", f"VACUUM INTO {other}", "BEGIN EXCLUSIVE",
+                    "EXPLAIN SELECT 1",
                     "DELETE FROM t RETURNING a", "WITH w AS (SELECT 1) DELETE FROM t RETURNING a"):
             with self.subTest(sql), self.fails("SELECT", "not allowed"):
                 self.write(sql)
-        self.assertEqual((0, 1, False), (self.one("PRAGMA foreign_keys"), self.one("SELECT a FROM t"),
-                                         self.db.in_transaction))
+        self.assertEqual(0, self.one("PRAGMA foreign_keys"))
+        self.assertEqual((1, False), (self.one("SELECT a FROM t"), self.db.in_transaction))
         self.assertEqual({}, tree(self.tmp))
 
     def test_mistakes_are_named(self):
         for words, *arguments in [
                 ("no such table: absent", "absent"), ("no such column: b", "SELECT b"),
                 ("parameters", "SELECT ?"), ("NUL", "SELECT 1\0"), ("as text", None),
-                ("codec must be", "SELECT 1", "codec=lzo"), ("from -7 to 22", "SELECT 1", "level=23"),
+                ("codec must be", "SELECT 1", "codec=lzo"),
+                ("from -7 to 22", "SELECT 1", "level=23"),
                 ("level needs", "SELECT 1", "codec=snappy", "level=1"),
                 ("row_group_rows", "SELECT 1", "row_group_rows=0"),
                 ("unknown option", "SELECT 1", "append=on"), ("not an option", "SELECT 1", "zstd"),
@@ -166,7 +169,8 @@ class Destination(WritingCase):
         self.refuses("URL", to=f"file://{self.out}")
 
     def test_lake_tables_are_left_alone(self):
-        for marker in ("_delta_log/0.json", ".hoodie/hoodie.properties", "metadata/v1.metadata.json"):
+        for marker in ("_delta_log/0.json", ".hoodie/hoodie.properties",
+                       "metadata/v1.metadata.json"):
             above = self.tmp / marker[1:4]
             (above / "table" / marker).parent.mkdir(parents=True)
             (above / "table" / marker).touch()
@@ -218,11 +222,13 @@ class Partitions(WritingCase):
         self.out = self.tmp / "out"
 
     def files(self):
-        return sorted(str(path.parent.relative_to(self.out)) for path in self.out.rglob("*.parquet"))
+        return sorted(str(path.parent.relative_to(self.out))
+                      for path in self.out.rglob("*.parquet"))
 
     def test_each_partition_gets_one_file_however_its_rows_arrive(self):
         # More than is held in memory.
-        sql = f"SELECT n, printf('%.900c', 'x') || n AS v, n % 50 AS a, n % 2 AS b FROM {series(50_000)}"
+        sql = ("SELECT n, printf('%.900c', 'x') || n AS v, n % 50 AS a, n % 2 AS b "
+               f"FROM {series(50_000)}")
         self.assertEqual(50_000, self.write(sql, "partition_by=B,a"))
         self.assertEqual(sorted(f"b={n % 2}/a={n}" for n in range(50)), self.files())
         self.assertEqual(self.rows(sql), self.read(sql="SELECT n, v, a, b FROM r ORDER BY n"))
@@ -243,7 +249,8 @@ class Partitions(WritingCase):
                 ("TEXT", "'07'", "07"), ("REAL", "0.1 + 0.2", 0.1 + 0.2), ("BOOLEAN", "'true'", 1),
                 ("DATE", "'20240105'", "2024-01-05"), ("DECIMAL(5,2)", "-1.5", -1.5),
                 ("TIMESTAMP", "'2024-01-05T10:00+01'", "2024-01-05 09:00:00")]:
-            self.write(f"SELECT 1 v, {given} k", "partition_by=k", f"types=k {kind}", "overwrite=on")
+            self.write(f"SELECT 1 v, {given} k", "partition_by=k", f"types=k {kind}",
+                       "overwrite=on")
             self.assertEqual([(1, shown)], self.read(None, f"types='k {kind}'"))
 
     def test_keys_that_would_not_read_back_are_refused(self):

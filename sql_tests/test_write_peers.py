@@ -23,7 +23,8 @@ EPOCH = datetime.datetime(1970, 1, 1)
 
 def text(rng):
     # Bounds are cut at 64 bytes, where these characters cannot all be rounded up.
-    start = rng.choice(["", "", "a" * 63, "é" * 40, "\x7f" * 70, "\U0010ffff" * 20, "b" + "\ud7ff" * 30])
+    start = rng.choice(["", "", "a" * 63, "é" * 40, "\x7f" * 70, "\U0010ffff" * 20,
+                        "b" + "\ud7ff" * 30])
     return start + "".join(rng.choices("ab é¿😀", k=rng.randrange(6)))
 
 
@@ -52,7 +53,8 @@ class Kind:
 KINDS = [
     Kind("BOOLEAN", lambda rng: rng.random() < 0.5, int),
     Kind("INTEGER", lambda rng: rng.randrange(-2**63, 2**63) >> rng.randrange(64)),
-    Kind("REAL", lambda rng: rng.choice([0.0, -0.0, float("inf"), rng.gauss(0, 1e6), rng.random()])),
+    Kind("REAL",
+         lambda rng: rng.choice([0.0, -0.0, float("inf"), rng.gauss(0, 1e6), rng.random()])),
     Kind("TEXT", text),
     Kind("BLOB", lambda rng: rng.choice([b"", b"\xff" * 70, b"\x80" * 64]) + rng.randbytes(2)),
     Kind("DATE", lambda rng: moment(rng).date(), str),
@@ -99,11 +101,13 @@ class RandomTables(WritingCase):
             declared = ", ".join(f"{name} {kind.declared}" for name, (kind, _) in columns.items())
             self.db.executescript(f"DROP TABLE IF EXISTS s; CREATE TABLE s(id, {declared}); BEGIN")
             self.db.executemany(f"INSERT INTO s VALUES (?{', ?' * len(kinds)})",
-                                zip(range(rows), *(self.as_sql(*pair) for pair in columns.values())))
+                                zip(range(rows),
+                                    *(self.as_sql(*pair) for pair in columns.values())))
             self.db.commit()
-            self.write("s", "overwrite=on", f"bloom={','.join(rng.sample([*columns], len(kinds) // 2))}",
-                       f"codec={['zstd', 'snappy', 'gzip', 'lz4', 'brotli', 'none'][seed % 6]}",
-                       f"row_group_rows={rng.choice([50_000, 10**6] if is_large else [200, 10**6])}")
+            bloom = ",".join(rng.sample([*columns], len(kinds) // 2))
+            group_rows = rng.choice([50_000 if is_large else 200, 10**6])
+            self.write("s", "overwrite=on", f"bloom={bloom}", f"row_group_rows={group_rows}",
+                       f"codec={['zstd', 'snappy', 'gzip', 'lz4', 'brotli', 'none'][seed % 6]}")
             filters = []
             for name, (kind, values) in columns.items():
                 present = [value for value in values if value is not None] or [kind.make(rng)]
@@ -128,11 +132,13 @@ class RandomTables(WritingCase):
             for name, (kind, values) in columns.items():
                 found = [*map(plain, read_column(name))]
                 if kind.declared == "JSON":
-                    found = [value.decode() if isinstance(value, bytes) else value for value in found]
+                    found = [value.decode() if isinstance(value, bytes) else value
+                             for value in found]
                 self.assert_same([*map(plain, values)], found, seed, kind.declared)
             for name, sign, bound, kept in filters:
                 if peer not in columns[name][0].not_filtered_by:
-                    self.assert_same(kept, sorted(read_ids(name, sign, bound)), seed, name, sign, bound)
+                    self.assert_same(kept, sorted(read_ids(name, sign, bound)), seed, name, sign,
+                                     bound)
 
     def test_our_reader(self):
         for seed, columns, filters in self.tables():
@@ -148,7 +154,8 @@ class RandomTables(WritingCase):
         import pyarrow.parquet as pq
 
         def read(name, **options):
-            table = pq.read_table(self.out, columns=[name], page_checksum_verification=True, **options)
+            table = pq.read_table(self.out, columns=[name], page_checksum_verification=True,
+                                  **options)
             table.validate(full=True)
             return table[name].to_pylist()
         self.check_peer("pyarrow", read, lambda *term: read("id", filters=[term]))
@@ -169,7 +176,7 @@ class RandomTables(WritingCase):
         self.check_peer(
             "polars", lambda name: pl.read_parquet(self.out, columns=[name])[name].to_list(),
             lambda name, sign, bound: pl.scan_parquet(self.out).filter(
-                COMPARISONS[sign](pl.col(name), pl.lit(bound))).select("id").collect()["id"].to_list())
+                COMPARISONS[sign](pl.col(name), pl.lit(bound))).collect()["id"].to_list())
 
 
 class Details(WritingCase):
@@ -183,19 +190,23 @@ class Details(WritingCase):
         file = pq.ParquetFile(self.out)
         self.assertEqual(values, file.read()["long"].to_pylist())
         long, at, zero = map(file.metadata.row_group(0).column, range(3))
-        self.assertTrue(long.has_dictionary_page and long.has_column_index and long.has_offset_index)
+        self.assertTrue(long.has_dictionary_page)
+        self.assertTrue(long.has_column_index and long.has_offset_index)
         self.assertLess(long.total_uncompressed_size, 500 * len(values) * 0.6)
         self.assertEqual(("0" * 64, "0" * 63 + "1"), (long.statistics.min, long.statistics.max))
-        self.assertEqual((len(values), False), (at.statistics.null_count, at.statistics.has_min_max))
+        self.assertEqual((len(values), False),
+                         (at.statistics.null_count, at.statistics.has_min_max))
         self.assertEqual(("-0.0", "0.0"), (str(zero.statistics.min), str(zero.statistics.max)))
 
     @needs("duckdb")
     def test_converted_types_are_written_too(self):
         import duckdb
-        self.db.execute("CREATE TABLE s(a TEXT, b DATE, c TIME, d TIMESTAMP, e JSON, f DECIMAL(5,1))")
+        self.db.execute(
+            "CREATE TABLE s(a TEXT, b DATE, c TIME, d TIMESTAMP, e JSON, f DECIMAL(5,1))")
         self.write("s")
         self.assertEqual(
-            [("UTF8",), ("DATE",), ("TIME_MICROS",), ("TIMESTAMP_MICROS",), ("JSON",), ("DECIMAL",)],
+            [("UTF8",), ("DATE",), ("TIME_MICROS",), ("TIMESTAMP_MICROS",), ("JSON",),
+             ("DECIMAL",)],
             duckdb.sql(f"SELECT converted_type FROM parquet_schema({literal(self.out)}) "
                        "WHERE logical_type IS NOT NULL").fetchall())
 
@@ -213,4 +224,5 @@ class Details(WritingCase):
         self.assertEqual([keys] * 3, [
             [row["k"] for row in sorted(pq.read_table(self.out).to_pylist(), key=lambda r: r["n"])],
             pl.read_parquet(self.out, hive_partitioning=True).sort("n")["k"].to_list(),
-            [k for k, in duckdb.sql(f"SELECT k FROM '{self.out}/*/*.parquet' ORDER BY n").fetchall()]])
+            [k for k,
+             in duckdb.sql(f"SELECT k FROM '{self.out}/*/*.parquet' ORDER BY n").fetchall()]])

@@ -12,14 +12,17 @@ CHOICES = [
     ("", [1, -2**63, 2**63 - 1], "INT64"), ("", [-0.0, 1e308, float("inf")], "DOUBLE"),
     ("", ["", "a\0b", "é"], STRING), ("", [b"", b"\xff"], "BYTE_ARRAY"),
     ("", [1, 0.5, 2**62], "DOUBLE"), ("INTEGER", ["text"], STRING), ("TEXT", [b"a"], "BYTE_ARRAY"),
-    ("BOOLEAN", [0, 1], "BOOLEAN"), ("BOOLEAN", [1, 2], "INT64"), ("BOOLEAN", [1, 2, 0.5], "DOUBLE"),
+    ("BOOLEAN", [0, 1], "BOOLEAN"), ("BOOLEAN", [1, 2], "INT64"),
+    ("BOOLEAN", [1, 2, 0.5], "DOUBLE"),
     ("BOOLEAN", ["true"], STRING),
-    ("DATE", ["2024-02-29", "0001-01-01"], "INT32 DATE"), ("date text", ["1969-12-31"], "INT32 DATE"),
+    ("DATE", ["2024-02-29", "0001-01-01"], "INT32 DATE"),
+    ("date text", ["1969-12-31"], "INT32 DATE"),
     ("DATE", ["2024-02-29", "2023-02-29"], STRING), ("DATE", ["2024-01-05", NOON], STRING),
     ("DATE", [20240105], "INT64"), ("TEXT", ["2024-01-05"], STRING),
     ("TIME", ["10:00:00", "23:59:59.500"], "INT64 TIME(MICROS)"), ("TIME", ["10:00"], STRING),
     ("TIME", ["10:00:00", "10:00:00.000000001"], "INT64 TIME(NANOS)"),
-    ("DATETIME", [NOON, "9999-12-31 23:59:59.999999"], MICROS), ("TIMESTAMP(9)", [NOON, FINE], NANOS),
+    ("DATETIME", [NOON, "9999-12-31 23:59:59.999999"], MICROS),
+    ("TIMESTAMP(9)", [NOON, FINE], NANOS),
     ("TIMESTAMP", [NOON, FINE, "9999-12-31 00:00:00"], STRING),
     ("TIMESTAMP", [NOON, "2024-01-05T12:00:00"], STRING), ("TIMESTAMP", [NOON + ".5"], STRING),
     ("UUID", [UUID], "FIXED_LEN_BYTE_ARRAY(16) UUID"), ("UUID", [UUID, UUID.upper()], STRING),
@@ -57,12 +60,14 @@ class Types(WritingCase):
                 with self.subTest(values), self.fails("column 'c', row 4", "row 1", "types="):
                     self.write("s", "row_group_rows=2")
         with self.fails("column 'column1', row 2", "UTF-8", "types="):
-            self.write("VALUES (CAST(x'c3a9' AS TEXT)), (CAST(x'c3' AS TEXT)), (CAST(x'a9' AS TEXT))")
+            self.write("VALUES (CAST(x'c3a9' AS TEXT)), (CAST(x'c3' AS TEXT)), "
+                       "(CAST(x'a9' AS TEXT))")
         self.assertEqual({}, tree(self.tmp))
 
     def test_types_converts_what_loses_nothing(self):
         for kind, values, shown, stored in [
-                ("INTEGER", ["7", 7.0], [7, 7], "INT64"), ("REAL", ["2024.0", 1], [2024, 1], "DOUBLE"),
+                ("INTEGER", ["7", 7.0], [7, 7], "INT64"),
+                ("REAL", ["2024.0", 1], [2024, 1], "DOUBLE"),
                 ("TEXT", [1, 2.5, b"a", "b"], ["1", "2.5", "a", "b"], STRING),
                 ("BLOB", ["a", b"\xff"], [b"a", b"\xff"], "BYTE_ARRAY"),
                 ("BOOLEAN", ["true", 0], [1, 0], "BOOLEAN"), ("DATE", [None], [None], "INT32 DATE"),
@@ -96,4 +101,5 @@ class Types(WritingCase):
             columns = ", ".join(f'"{column}"' for column, _ in declared)
             self.write(f"SELECT {columns} FROM t", "overwrite=on")
             self.assertEqual(self.rows(f"SELECT {columns} FROM t"), self.read())
-            self.assertEqual(declared, self.read(sql="SELECT name, type FROM pragma_table_info('r')"))
+            self.assertEqual(declared,
+                             self.read(sql="SELECT name, type FROM pragma_table_info('r')"))

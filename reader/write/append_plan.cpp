@@ -14,10 +14,11 @@ namespace {
 
 // Null if there is none. Rows that are not committed come after it, and have no location.
 const TableFile* last_file(const Snapshot& snapshot) {
-  for (auto file = snapshot.files().rbegin(); file != snapshot.files().rend(); ++file) {
-    if (!(*file)->opened().file->entry().location.empty()) return &(*file)->opened();
+  const TableFile* last = nullptr;
+  for (const auto& file : snapshot.files()) {
+    if (!file->opened().file->entry().location.empty()) last = &file->opened();
   }
-  return nullptr;
+  return last;
 }
 
 OutputColumn follow(const TableColumn& column, const LeafType* stored,

@@ -27,8 +27,8 @@ void survey(const Context& context, const std::string& folder, bool is_visible, 
     if (info.type == PathType::folder && !info.is_link) {
       const bool is_partition = name[0] == '_' && name.find('=') != std::string::npos;
       const bool shows = is_visible && (!is_hidden || is_partition);
-      if (shows) out.folders.push_back(location);
       survey(context, location, shows, out);
+      if (shows) out.folders.push_back(location);
     } else if (info.type != PathType::missing) {
       out.has_files = true;
       if (is_visible && !is_hidden && info.type == PathType::file && !info.is_link)

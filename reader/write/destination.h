@@ -20,7 +20,7 @@ void refuse_inside_lake(const Context& context, const std::string& location);
 struct FolderSurvey {
   bool has_files = false;                ///< Other than the hidden ones of writes like this.
   std::vector<FileEntry> visible_files;  ///< The regular files that a reader would consider.
-  std::vector<std::string> folders;      ///< Each before those inside it.
+  std::vector<std::string> folders;      ///< Each after those inside it.
 };
 
 /// Throws if it meets a lake table.

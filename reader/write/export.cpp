@@ -135,9 +135,9 @@ class FolderExport final : public Export {
   }
 
   void remove_empty_folders() const {
-    for (auto folder = old_.folders.rbegin(); folder != old_.folders.rend(); ++folder) {
-      if (last_name_of(*folder).find('=') != std::string_view::npos)
-        try_to([&] { job_.context.output()->remove_folder(*folder); });
+    for (const std::string& folder : old_.folders) {
+      if (last_name_of(folder).find('=') != std::string_view::npos)
+        try_to([&] { job_.context.output()->remove_folder(folder); });
     }
   }
 

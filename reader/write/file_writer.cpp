@@ -108,6 +108,7 @@ std::vector<std::unique_ptr<Draft>> FileWriter::finish() {
   } while (types != current_types());
 
   std::vector<std::unique_ptr<Draft>> drafts;
+  drafts.reserve(files_.size());
   for (Pieces& file : files_) drafts.push_back(std::move(file[0].draft));
   return drafts;
 }

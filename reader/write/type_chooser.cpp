@@ -42,8 +42,8 @@ SqlType plain_type(std::string_view declaration) {
 }
 
 bool is_ascii(std::string_view bytes) {
-  char all_bits = 0;
-  for (const char byte : bytes) all_bits |= byte;
+  uint8_t all_bits = 0;
+  for (const char byte : bytes) all_bits |= static_cast<uint8_t>(byte);
   return (all_bits & 0x80) == 0;
 }
 

@@ -54,7 +54,8 @@ def write_size(work):
         for codec in ("zstd", "snappy"):
             with closing(open_lineitem(parquet(work.file("zstd")), ":memory:")) as db:
                 db.execute(export_sql(ours, "lineitem", f"codec={codec}", "overwrite=on"))
-            pq.write_table(pq.read_table(ours), theirs, compression=codec, row_group_size=GROUP_ROWS)
+            pq.write_table(pq.read_table(ours), theirs, compression=codec,
+                           row_group_size=GROUP_ROWS)
             sizes = [path.stat().st_size / 1e6 for path in (ours, theirs)]
             yield (f"The same rows and types written with {codec}",
                    f"{sizes[0]:.1f} MB; pyarrow {sizes[1]:.1f} MB; ratio {sizes[0] / sizes[1]:.2f}")

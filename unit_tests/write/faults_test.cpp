@@ -65,7 +65,7 @@ class Trial {
   }
 
   // Opens the database anew. Its commits count as a step too.
-  void open(FaultyOutput::Hook hook = [](auto...) {}) {
+  void open(FaultyOutput::Hook hook = [](const auto&...) {}) {
     hook_ = std::move(hook);
     db_.emplace(database_folder_ / "app.db");
     REQUIRE(db_->run("PRAGMA synchronous = OFF; SELECT parquet_trust()"));
@@ -212,7 +212,7 @@ TEST_CASE("a process that is killed at any step of writing loses no row") {
       trial.close();
       const pid_t child = fork();
       if (child == 0) {
-        trial.open([left = std::make_shared<int>(kills)](auto...) {
+        trial.open([left = std::make_shared<int>(kills)](const auto&...) {
           if ((*left)-- == 0) raise(SIGKILL);
         });
         _exit(trial.write() ? 0 : 1);
