@@ -73,7 +73,8 @@ Buffer<char> build_bloom_filter(std::span<uint64_t> hashes) {
     char* block = &bytes[layout.header_bytes + layout.block_offset(hash)];
     for (size_t word = 0; word < words_per_block; ++word) {
       const uint32_t bit = bit_in_word(word, hash);
-      block[4 * word + bit / 8] |= static_cast<char>(1 << bit % 8);
+      char& byte = block[4 * word + bit / 8];
+      byte = static_cast<char>(byte | 1 << bit % 8);
     }
   }
   return bytes;
