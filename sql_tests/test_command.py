@@ -46,6 +46,30 @@ class Command(Case):
         self.assertEqual((0, "zone,zone\n1,1\nslow\n1\n"),
                          output("SELECT zone, trips.zone FROM trips GROUP BY 1 LIMIT 1"))
 
+    def test_o_writes_the_last_statement_to_parquet(self):
+        export = ["--db", "app.db", "-o", "it's.parquet", "-c",
+                  "CREATE TEMP TABLE z AS SELECT 2 id;"
+                  "SELECT id, 'a''b' AS t FROM 'trips.parquet' JOIN z USING (id); -- one row"]
+        self.assertEqual((0, "1\n"), self.command(*export))
+        status, printed = self.command(*export)
+        self.assertTrue(status != 0 and "exists" in printed, printed)
+        self.assertEqual((0, "1\n"), self.command(*export, "--write-option", "overwrite=on",
+                                                  "--write-option", "types=id REAL, t TEXT"))
+        self.open(self.tmp / "it's.parquet")
+        self.assertEqual([("2.0", "a'b")], self.rows("SELECT quote(id), t FROM t"))
+        for wrong in (["-o", "x"], ["-o", "x", "-c", "PRAGMA user_version"]):
+            self.assertNotEqual(0, self.command(*wrong)[0])
+        self.assertFalse((self.tmp / "x").exists())
+
+    def test_stored_tables_are_trusted_only_where_no_database_is_opened(self):
+        self.db.execute("ATTACH ? AS app", (str(self.tmp / "app.db"),))
+        self.db.execute(f"CREATE VIRTUAL TABLE app.a USING parquet('{self.tmp}/a', append=on, "
+                        "types='n INTEGER')")
+        insert = ["-c", "INSERT INTO a VALUES (1)"]
+        self.assertIn("not allowed", self.command("--db", "app.db", *insert)[1])
+        self.assertEqual((0, ""), self.command("-c", "ATTACH 'app.db' AS app", *insert))
+        self.assertEqual([1], self.column("SELECT n FROM a"))
+
     def test_a_terminal_gets_headers(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)

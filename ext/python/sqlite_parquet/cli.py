@@ -12,7 +12,8 @@ from typing import NoReturn, Optional
 
 from sqlite_parquet import __version__, loadable_path
 from sqlite_parquet.script import quoted_names_created, replace_quoted_tables, split_statements
-from sqlite_parquet.sql import create_table, identifier, is_hfile, name_tables, unused_name
+from sqlite_parquet.sql import (create_table, identifier, is_hfile, literal, name_tables,
+                                unused_name)
 from sqlite_parquet.views import suits_a_view, through_a_view
 
 
@@ -35,7 +36,12 @@ def _parse_arguments() -> argparse.Namespace:
                         help="run this and exit; it may be repeated, and may say FROM 'a.parquet'")
     parser.add_argument("--option", dest="options", action="append", default=[], type=_option,
                         metavar="NAME=VALUE", help="an option for every table; it may be repeated")
+    parser.add_argument("--write-option", dest="write_options", action="append", default=[],
+                        type=_option, metavar="NAME=VALUE",
+                        help="an option for -o, such as overwrite=on; it may be repeated")
     formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("-o", dest="output", metavar="OUT.parquet",
+                         help="write the rows of the last statement there, and print their number")
     for name, result in [("csv", "CSV with a header"), ("json", "JSON"), ("box", "a drawn table")]:
         formats.add_argument(f"--{name}", dest="format", action="store_const", const=name,
                              help=f"print {result}")
@@ -43,6 +49,10 @@ def _parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_intermixed_args()
     if len(dict(arguments.options)) != len(arguments.options):
         parser.error("--option names the same option twice")
+    if arguments.output is not None and arguments.commands is None:
+        parser.error("-o needs a query, given with -c")
+    if arguments.write_options and arguments.output is None:
+        parser.error("--write-option needs -o")
     return arguments
 
 
@@ -69,20 +79,25 @@ class _Session:
     def __init__(self, arguments: argparse.Namespace, database: str) -> None:
         module = loadable_path().replace("\\", "\\\\").replace('"', '\\"')
         self.steps = [f'.load "{module}"']
+        if not arguments.db:
+            self.steps.append("SELECT 1 WHERE parquet_trust()")  # It gives no row to print.
         self._options = dict(arguments.options)
         self._users_names = _names_in(database) if arguments.db else []
         self._names_of_quoted_paths: dict[str, str] = {}
+        self._last_as_given = ""  # The last step, before it went through a view.
         self.tables = name_tables(arguments.paths, self._users_names)
         for name, path in self.tables.items():
             self._create_table(name, path)
 
     def add_command(self, command: str) -> None:
         if command.startswith("."):
+            self._last_as_given = command
             self.steps.append(command)
             return
         for text in split_statements(command):
             statement = replace_quoted_tables(text, self._open_quoted_path)
             self._users_names += quoted_names_created(statement)
+            self._last_as_given = statement
             if suits_a_view(statement) and self._may_create_views():
                 statement = through_a_view(statement, "sqlite-parquet's view")
             # The shell would take SQL that starts with a comment for an option.
@@ -91,6 +106,12 @@ class _Session:
     def _may_create_views(self) -> bool:
         has_tables = self.tables or self._names_of_quoted_paths or self._users_names
         return bool(has_tables) and not any("query_only" in step.lower() for step in self.steps)
+
+    def export_last_statement(self, path: str, options: list[tuple[str, str]]) -> None:
+        if not self._last_as_given:
+            sys.exit("sqlite-parquet: -o needs a query, given with -c")
+        texts = [path, self._last_as_given, *(f"{key}={literal(value)}" for key, value in options)]
+        self.steps[-1] = f"SELECT parquet_write({', '.join(map(literal, texts))}) AS rows"
 
     def _create_table(self, name: str, path: str) -> None:
         options = {} if is_hfile(path) else self._options
@@ -143,4 +164,6 @@ def main() -> None:
         _open_prompt(shell, flags, database, session)
     for command in arguments.commands:
         session.add_command(command)
+    if arguments.output is not None:
+        session.export_last_statement(arguments.output, arguments.write_options)
     os.execv(shell, [shell, "-bail", *flags, database, *session.steps])
