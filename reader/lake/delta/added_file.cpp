@@ -77,7 +77,7 @@ OwnedValue bound(Datum recorded, const LeafType& type, Side side) {
   const int64_t second = ticks_per_second(type.unit());
   const int64_t step = ticks % second == 0 ? second : second / 1000;
   int64_t loose = 0;
-  if (__builtin_add_overflow(ticks, static_cast<int>(side) * (step - 1), &loose)) return {};
+  if (__builtin_add_overflow(ticks, static_cast<int>(side) * step, &loose)) return {};
   return side == Side::lower && ticks > 0 ? value : OwnedValue(Value::integer(loose));
 }
 
