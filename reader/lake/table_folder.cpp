@@ -1,5 +1,7 @@
 #include "reader/lake/table_folder.h"
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <thread>
 
@@ -132,7 +134,9 @@ Buffer<char> read_part(const FileEntry& entry, uint64_t offset, uint64_t length)
 
 void with_patience(const std::function<void()>& look) {
   const auto start = std::chrono::steady_clock::now();
-  for (const int milliseconds : {2, 18, 80}) {
+  using namespace std::chrono_literals;
+  constexpr std::array pauses = {2ms, 18ms, 80ms};
+  for (const std::chrono::milliseconds& pause : pauses) {
     try {
       return look();
     } catch (const Error& error) {
@@ -142,7 +146,7 @@ void with_patience(const std::function<void()>& look) {
           std::chrono::steady_clock::now() - start > std::chrono::seconds(1))
         throw;
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+    std::this_thread::sleep_for(pause);
   }
   look();
 }

@@ -81,6 +81,7 @@ class ActionReader {
       corrupt("it is no checkpoint");
     }
     std::vector<ColumnSource> sources;
+    sources.reserve(add_members.size() + other_kinds.size());
     for (const std::string_view name : add_members) sources.push_back(stored_source(member(name)));
     for (const std::string_view kind : other_kinds) {
       sources.push_back(stored_source(root.child(kind)));

@@ -54,7 +54,7 @@ AvroReader::AvroReader(std::string_view bytes)
   value.form = Form::bytes;
   AvroType header;
   header.form = Form::map;
-  header.members.push_back({.type = &value});
+  header.members.emplace_back().type = &value;
   read_value(header, file_, metadata_);
   sync_marker_ = file_.take(sync_marker_bytes);
   schema_.emplace(metadata()["avro.schema"].text());

@@ -35,7 +35,7 @@ const AvroType& AvroSchema::resolve(Datum schema, std::string_view space) {
   for (const Datum branch : schema.required()) {
     const AvroType& type = resolve(branch, space);
     if (type.form == Form::choice) corrupt("its Avro schema has a union within a union");
-    choice.members.push_back({.type = &type});
+    choice.members.emplace_back().type = &type;
   }
   return choice;
 }
@@ -56,7 +56,7 @@ const AvroType& AvroSchema::resolve_name(std::string_view name, std::string_view
   type.definition = definition;
   if (form == Form::array || form == Form::map) {
     const AvroType& item = resolve(definition[form == Form::array ? "items" : "values"], space);
-    type.members.push_back({.type = &item});
+    type.members.emplace_back().type = &item;
   } else if (form >= Form::fixed) {
     define_named(type, space);
   }
@@ -71,8 +71,9 @@ void AvroSchema::define_named(AvroType& type, std::string_view space) {
   if (type.form == Form::fixed) {
     type.fixed_size = definition["size"].count();
   } else if (type.form == Form::enumeration) {
-    for (const Datum symbol : definition["symbols"])
-      type.members.push_back({.name = symbol.text()});
+    for (const Datum symbol : definition["symbols"]) {
+      type.members.emplace_back().name = symbol.text();
+    }
   } else {
     const size_t dot = name.rfind('.');
     const std::string inner_space = name.substr(0, dot == std::string::npos ? 0 : dot);

@@ -30,9 +30,9 @@ struct AvroType {
   };
 
   struct Member {
-    std::string_view name = {};
+    std::string_view name;
     const AvroType* type = nullptr;
-    Datum definition = {};  ///< Of a record's field.
+    Datum definition;  ///< Of a record's field.
   };
 
   Form form = Form::null;
