@@ -96,6 +96,8 @@ class DeletionVectors(DeltaCase):
         current = table.file("a.parquet", {"id": list(range(70000))}, group_rows=30000)
         table.commit(current)
         self.open(self.path)
+        self.db.execute("CREATE VIRTUAL TABLE temp.v USING "
+                        "parquet_view(SELECT count(*), min(id), max(id) FROM t)")
         for storage, runs, deleted in (("i", False, [0, 5, 69999]),
                                        ("u", False, range(0, 70000, 3)),
                                        ("p", True, [*range(10, 66000), 69000])):
@@ -105,6 +107,7 @@ class DeletionVectors(DeltaCase):
             self.assertEqual(left, self.column("SELECT id FROM t"))
             self.assertEqual(len(left), self.one("SELECT count(*) FROM t"))
             self.assertEqual(left[-1], self.one("SELECT max(id) FROM t"))
+            self.assertEqual([(len(left), left[0], left[-1])], self.rows("SELECT * FROM v"))
             self.assertEqual(left[7:9], self.column("SELECT id FROM t LIMIT 2 OFFSET 7"))
             self.assertEqual(len(left), self.one("SELECT sum(rows) FROM parquet_splits(?)",
                                                  str(self.path)))
