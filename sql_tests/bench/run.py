@@ -12,13 +12,14 @@ import shapes
 import spellings
 import urls
 import vectors
+import views
 import writing
 from support import ROOT
 from timing import OtherProcess
 from workload import QUERIES, Workload
 
 CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES,
-         *writing.CASES]
+         *writing.CASES, views.views]
 
 
 def describe_setup(old_version):
