@@ -1,3 +1,5 @@
+#include <new>
+
 #include "ext/functions/scalar_function.h"
 #include "ext/functions/source_query.h"
 #include "ext/functions/table_function.h"
@@ -77,9 +79,10 @@ OwnedValue write_query(Connection& connection, std::span<sqlite3_value*> argumen
   }
   std::vector<Value> row(static_cast<size_t>(sqlite3_column_count(query.get())));
   for (; has_row; has_row = step(query.get())) {
-    // The values are protected, since a function runs under the connection's mutex.
+    // The values are protected, since a function runs under the connection's mutex. Each is made
+    // in place, because copying one that was just written stalls the processor.
     for (size_t i = 0; i < row.size(); ++i)
-      row[i] = view_of(sqlite3_column_value(query.get(), static_cast<int>(i)));
+      new (&row[i]) Value(view_of(sqlite3_column_value(query.get(), static_cast<int>(i))));
     out->add(row);
   }
   connection.permissions().check_may_write();  // The query may have called parquet_restrict.
