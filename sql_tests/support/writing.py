@@ -3,6 +3,8 @@ import os
 
 from support import Case, connect, literal
 
+TYPES = "types='id INTEGER, kind TEXT, at TIMESTAMP'"
+
 
 def tree(folder):
     """Everything below a folder, hidden or not: each file's bytes, each link's target."""
@@ -52,3 +54,26 @@ class WritingCase(Case):
     def reopen(self, path, **options):
         self.db.close()
         self.db = connect(path, **options)
+
+
+class AppendCase(WritingCase):
+    def setUp(self):
+        super().setUp()
+        self.out = self.tmp / "archive"
+
+    def create(self, *options, name="a", path=None):
+        arguments = ", ".join([literal(path or self.out), "append=on", *options])
+        self.db.execute(f"CREATE VIRTUAL TABLE {name} USING parquet({arguments})")
+
+    def insert(self, *ids, name="a"):
+        for n in ids:
+            self.db.execute(f"INSERT INTO {name}(id, kind) VALUES (?, ?)", (n, f"k{n % 2}"))
+
+    def own(self, name="a"):
+        return self.column(f"SELECT id FROM {name} ORDER BY id")
+
+    def others(self):
+        return [n for n, in self.read(None, TYPES, sql="SELECT id FROM r ORDER BY id")]
+
+    def files(self):
+        return sorted(name for name, content in tree(self.out).items() if content is not None)
