@@ -16,6 +16,7 @@ import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
 from support import hfile_writer
+from support.lakes import seeds
 
 OUT = Path(__file__).parent / "fixtures"
 NAN = float("nan")
@@ -192,3 +193,4 @@ if __name__ == "__main__":
     write_pruning()
     write_lying_statistics()
     write_hfiles()
+    seeds.write(OUT / "seeds")
