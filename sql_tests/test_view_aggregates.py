@@ -164,6 +164,16 @@ class Footers(ViewCase):
                 [(2, [writer.chunk(kind, values, metadata={12: claims})])]))
             self.assertEqual(not is_exact, self.reads_pages("SELECT min(c), max(c) FROM t"))
 
+    def test_the_unused_labels_of_duckdbs_enums_are_no_extremes(self):
+        labels = writer.dictionary_page(writer.plain(writer.BYTE_ARRAY, ["a", "b"]), 2)
+        codes = writer.page(b"\1\2\1", 1, encoding=8)
+        claims = {**writer.statistics(writer.BYTE_ARRAY, ["a", "b"]), 7: True, 8: True}
+        chunk = writer.Chunk(writer.BYTE_ARRAY, labels + codes, 1, {2: [8], 12: claims})
+        self.open_with_copy(writer.write(
+            self.tmp / "enum.parquet", [writer.leaf("e", writer.BYTE_ARRAY, logical=writer.STRING)],
+            [(1, [chunk])], {6: "DuckDB version v1.5.1"}))
+        self.check("SELECT min(e) FROM t")
+
     def test_statistics_that_lie_are_not_used(self):
         for name in ["polars_statistics", "fastparquet_category", "duckdb_negative_zero",
                      "mixed_polars", "mixed_duckdb", "types_v2", "int96"]:

@@ -189,7 +189,8 @@ bool Trust::has_exact_bounds(const ChunkSource& source, const ColumnChunk& chunk
   // Writers shorten text and blobs, and did so before there was a way to say it. Not so numbers.
   const bool is_exact_by_default = is_number(source.leaf->type.stored_kind());
   return chunk.statistics.is_min_exact.value_or(is_exact_by_default) &&
-         chunk.statistics.is_max_exact.value_or(is_exact_by_default);
+         chunk.statistics.is_max_exact.value_or(is_exact_by_default) &&
+         !may_have_loose_bounds(source, chunk);
 }
 
 }  // namespace pq

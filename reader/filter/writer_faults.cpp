@@ -78,6 +78,14 @@ bool may_count_too_few_nulls(const ChunkSource& source, const ColumnChunk& chunk
 // Polars may multiply a chunk's count by its pages, whatever the type.
 bool may_count_too_many_nulls(const ChunkSource& source) { return writer_of(source).is("Polars"); }
 
+// DuckDB bounds an ENUM by all of its labels, used or not. Polars's categories are not relied on
+// either, since it too writes their whole list as the dictionary.
+bool may_have_loose_bounds(const ChunkSource& source, const ColumnChunk& chunk) {
+  const bool has_dictionary = chunk.lists_dictionary() || chunk.dictionary_page_offset > 0;
+  return chunk.type == PhysicalType::byte_array && has_dictionary &&
+         (writer_of(source).is("DuckDB") || writer_of(source).is("Polars"));
+}
+
 // parquetjs, which writes no column orders, hashes a number's text. Where a chunk gave up its
 // dictionary, Trino left out the values of the pages before.
 bool may_have_incomplete_bloom_filter(const ChunkSource& source) {

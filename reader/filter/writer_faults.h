@@ -24,6 +24,9 @@ bool may_merge_bounds_wrongly(const ChunkSource& source);
 bool may_count_too_few_nulls(const ChunkSource& source, const ColumnChunk& chunk);
 bool may_count_too_many_nulls(const ChunkSource& source);
 
+/// Whether bounds that the writer calls exact may lie outside the chunk's values.
+bool may_have_loose_bounds(const ChunkSource& source, const ColumnChunk& chunk);
+
 bool may_have_incomplete_bloom_filter(const ChunkSource& source);
 
 }  // namespace pq
