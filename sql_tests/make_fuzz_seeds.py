@@ -45,6 +45,13 @@ def main(root):
     seed("options", "all", b"'a*[b-c]%_/k=%2F'\nrow_groups='1:2,5:'\ncolumns='\"a\",b'\n"
          b"memory=1MB\ntimestamps=ms\ndecimals=text\nbinary=text\n"
          b"structs=columns\nhive=off\nthreads=2")
+    for number, select in enumerate([
+            "DISTINCT s || 'a', CAST(r AS INT), substr(t, -2, 1) FROM t WHERE i IN (1, NULL, k)",
+            "strftime('%H %j', ts) h, count(DISTINCT d), avg(CASE i WHEN 1 THEN n END) FROM t "
+            "WHERE date(ts) >= '2024' OR t NOT LIKE 'a_%' ESCAPE '!' GROUP BY h HAVING max(f) > 0",
+            "name COLLATE NOCASE, total(k / id) FILTER (WHERE f IS TRUE), rank() OVER w FROM t "
+            "LEFT JOIN z ON id = i GROUP BY 1 WINDOW w AS (ORDER BY min(s)) ORDER BY 2 LIMIT 3"]):
+        seed("select", str(number), f"SELECT {select}".encode())
     for path in FIXTURES.glob("*.hfile"):
         shutil.copy(path, seed("hfile", path.name))
     # Without checksums, mutations reach the parsers behind them.

@@ -4,12 +4,14 @@ if not doctest.found()
 endif
 
 test_dependencies = reader_dependencies + sqlite
+source_root_flag = '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())
 test_libraries = [ext_objects, reader_objects]
 
 unit_tests = executable(
   'unit_tests',
   files(
     'access/row_sort_test.cpp',
+    'aggregate/aggregate_test.cpp',
     'api/api_test.cpp',
     'base/base_test.cpp',
     'codec/codec_test.cpp',
@@ -17,6 +19,7 @@ unit_tests = executable(
     'ext/faults_test.cpp',
     'ext/options_test.cpp',
     'filter/filter_test.cpp',
+    'fuzz/select_target.cpp',
     'fuzz/targets.cpp',
     'fuzz/targets_test.cpp',
     'hfile/cursor_test.cpp',
@@ -29,7 +32,7 @@ unit_tests = executable(
     'write/encoding_test.cpp',
     'write/faults_test.cpp',
   ),
-  cpp_args: ['-DSOURCE_ROOT="@0@"'.format(meson.project_source_root()), '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
+  cpp_args: [source_root_flag, '-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS'],
   include_directories: root,
   dependencies: test_dependencies + doctest,
   link_with: test_libraries,
@@ -42,10 +45,11 @@ test('unit tests', unit_tests, timeout: 600)
 
 executable(
   'fuzzer',
-  files('fuzz/main.cpp', 'fuzz/targets.cpp'),
+  files('fuzz/main.cpp', 'fuzz/select_target.cpp', 'fuzz/targets.cpp'),
   include_directories: root,
   dependencies: test_dependencies,
   link_with: test_libraries,
+  cpp_args: source_root_flag,
   link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
   build_by_default: get_option('fuzz'),
 )

@@ -167,12 +167,13 @@ void sql(std::string_view input) {
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr std::array<Target, 7> all = {{{"footer", footer},
+  static constexpr std::array<Target, 8> all = {{{"footer", footer},
                                                  {"page", page},
                                                  {"nested", nested},
                                                  {"variant", variant},
                                                  {"options", options},
                                                  {"hfile", hfile},
+                                                 {"select", view_select},
                                                  {"sql", sql}}};
   return all;
 }

@@ -13,6 +13,9 @@ struct Target {
 
 std::span<const Target> targets();
 
+/// Parses the input as a view's SELECT, and runs it on a fixture.
+void view_select(std::string_view input);
+
 /// Returns whether the target took the input without an error.
 bool run(const Target& target, std::string_view input);
 

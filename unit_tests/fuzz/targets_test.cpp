@@ -24,6 +24,9 @@ TEST_CASE("each fuzz target takes a valid input, and survives its mutations") {
       {"nested", contents("nested.parquet")},
       {"variant", std::string("\x05\x01\x01\x00\x01k\x02\x01\x00\x00\x02\x0C\x07", 13)},
       {"options", "'a*[b-c]'\nrow_groups='1:2'\ncolumns='\"a\",b'\nmemory=1MB"},
+      {"select",
+       "SELECT date(ts) d, sum(k * 2.5) FILTER (WHERE s NOT LIKE 'k%'), rank() OVER (ORDER BY 1) "
+       "FROM t LEFT JOIN z ON id = i WHERE r BETWEEN 0 AND 9 GROUP BY d ORDER BY 2 LIMIT 3"},
       {"hfile", contents("deep.hfile")},
       {"sql", contents("duckdb_variant.parquet")}};
   Random random(1);
