@@ -52,6 +52,8 @@ def main(root):
             "name COLLATE NOCASE, total(k / id) FILTER (WHERE f IS TRUE), rank() OVER w FROM t "
             "LEFT JOIN z ON id = i GROUP BY 1 WINDOW w AS (ORDER BY min(s)) ORDER BY 2 LIMIT 3"]):
         seed("select", str(number), f"SELECT {select}".encode())
+    for path in FIXTURES.glob("seeds/*"):
+        shutil.copy(path, seed(path.name, "valid"))
     for path in FIXTURES.glob("*.hfile"):
         shutil.copy(path, seed("hfile", path.name))
     # Without checksums, mutations reach the parsers behind them.

@@ -19,6 +19,7 @@ unit_tests = executable(
     'ext/faults_test.cpp',
     'ext/options_test.cpp',
     'filter/filter_test.cpp',
+    'fuzz/lake_targets.cpp',
     'fuzz/select_target.cpp',
     'fuzz/targets.cpp',
     'fuzz/targets_test.cpp',
@@ -45,7 +46,7 @@ test('unit tests', unit_tests, timeout: 600)
 
 executable(
   'fuzzer',
-  files('fuzz/main.cpp', 'fuzz/select_target.cpp', 'fuzz/targets.cpp'),
+  files('fuzz/lake_targets.cpp', 'fuzz/main.cpp', 'fuzz/select_target.cpp', 'fuzz/targets.cpp'),
   include_directories: root,
   dependencies: test_dependencies,
   link_with: test_libraries,

@@ -17,6 +17,7 @@
 #include "reader/hfile/cursor.h"
 #include "reader/nested/variant.h"
 #include "reader/scan/scan.h"
+#include "unit_tests/fuzz/lake_targets.h"
 #include "unit_tests/fuzz/memory_file.h"
 
 namespace pq::fuzz {
@@ -167,14 +168,19 @@ void sql(std::string_view input) {
 }  // namespace
 
 std::span<const Target> targets() {
-  static constexpr std::array<Target, 8> all = {{{"footer", footer},
-                                                 {"page", page},
-                                                 {"nested", nested},
-                                                 {"variant", variant},
-                                                 {"options", options},
-                                                 {"hfile", hfile},
-                                                 {"select", view_select},
-                                                 {"sql", sql}}};
+  static constexpr std::array<Target, 13> all = {{{"footer", footer},
+                                                  {"page", page},
+                                                  {"nested", nested},
+                                                  {"variant", variant},
+                                                  {"options", options},
+                                                  {"hfile", hfile},
+                                                  {"select", view_select},
+                                                  {"sql", sql},
+                                                  {"avro", avro},
+                                                  {"deletion_vector", deletion_vector},
+                                                  {"delta_commit", delta_commit},
+                                                  {"iceberg_metadata", iceberg_metadata},
+                                                  {"hudi_commit", hudi_commit}}};
   return all;
 }
 

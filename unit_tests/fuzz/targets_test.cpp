@@ -28,7 +28,12 @@ TEST_CASE("each fuzz target takes a valid input, and survives its mutations") {
        "SELECT date(ts) d, sum(k * 2.5) FILTER (WHERE s NOT LIKE 'k%'), rank() OVER (ORDER BY 1) "
        "FROM t LEFT JOIN z ON id = i WHERE r BETWEEN 0 AND 9 GROUP BY d ORDER BY 2 LIMIT 3"},
       {"hfile", contents("deep.hfile")},
-      {"sql", contents("duckdb_variant.parquet")}};
+      {"sql", contents("duckdb_variant.parquet")},
+      {"avro", contents("seeds/avro")},
+      {"deletion_vector", contents("seeds/deletion_vector")},
+      {"delta_commit", contents("seeds/delta_commit")},
+      {"iceberg_metadata", contents("seeds/iceberg_metadata")},
+      {"hudi_commit", contents("seeds/hudi_commit")}};
   Random random(1);
   for (const fuzz::Target& target : fuzz::targets()) {
     INFO(target.name);
