@@ -11,6 +11,7 @@ import random
 import sqlite3
 import sys
 import tempfile
+from contextlib import closing
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
@@ -64,6 +65,9 @@ class ExactSum:
         self.terms = []
 
     def step(self, value):
+        if isinstance(value, (str, bytes)):
+            with closing(sqlite3.connect(":memory:")) as db:
+                [(value,)] = db.execute("SELECT sum(?)", (value,))
         if value is not None:
             self.terms.append(value)
 
