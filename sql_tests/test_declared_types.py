@@ -108,6 +108,8 @@ class Types(Folder):
                           [(20, [w.Chunk(w.BYTE_ARRAY, pages, 20, {2: [8]})])]),
                   "types='x INTEGER'")
         self.assertEqual(140, self.one("SELECT sum(x) FROM t WHERE x = 7"))
+        self.assertEqual(400, self.one("SELECT count(*) FROM t a CROSS JOIN t b "
+                                       "ON b.x IN (a.x, 1, 2, 3)"))
 
     def test_partition_keys(self):
         for folder in ["paid=true/rate=10.5/code=07", "paid=False/rate=2/code=8",

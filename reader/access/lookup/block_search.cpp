@@ -82,6 +82,13 @@ uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>&
   return rows.end;
 }
 
+uint64_t BlockSearch::search(Block& block, Range rows, Buffer<int64_t>& found) {
+  const Predicate& predicate = filters_[0].predicate;
+  const bool can_bisect = rows.size() > predicate.values.intervals().size() * 8 &&
+                          predicate.is_plain() && !predicate.values.has_null() && block.is_sorted();
+  return can_bisect ? bisect(block, rows, found) : test_each(block, rows, found);
+}
+
 void BlockSearch::search_next_block(Buffer<int64_t>& found) {
   const Range range = rows_[next_range_];
   Range rows = {std::max(next_position_, range.begin), range.end};
@@ -89,14 +96,17 @@ void BlockSearch::search_next_block(Buffer<int64_t>& found) {
   if (filters_.empty() || rows.size() < least_rows_for_matcher) {
     next_position_ = take_all(rows, found);
   } else {
-    const Predicate& predicate = filters_[0].predicate;
     Block& block = cache_.block(filters_[0].column, rows.begin);
     rows.end = std::min(rows.end, block.rows().end);
-    const bool can_bisect = rows.size() > predicate.values.intervals().size() * 8 &&
-                            predicate.is_plain() && !predicate.values.has_null() &&
-                            block.is_sorted();
-    next_position_ = can_bisect ? bisect(block, rows, found) : test_each(block, rows, found);
-    untested = untested.subspan(1);
+    try {
+      next_position_ = search(block, rows, found);
+      untested = untested.subspan(1);
+    } catch (const Error&) {
+      // Some value does not convert, and may be a dictionary's entry that no row uses. Tested one
+      // by one, only a row that has it fails, and the error then says where that is.
+      found.clear();
+      next_position_ = take_all(rows, found);
+    }
   }
   if (next_position_ == range.end) ++next_range_;
   if (next_position_ != rows.end) stride_ = std::min(stride_ * 4, max_stride);

@@ -22,6 +22,7 @@ class BlockSearch final : public BatchSource {
  private:
   void search_next_block(Buffer<int64_t>& found);
   /// Each adds the matches among `rows`, or among their start, and returns where it stopped.
+  uint64_t search(Block& block, Range rows, Buffer<int64_t>& found);
   uint64_t bisect(const Block& block, Range rows, Buffer<int64_t>& found);
   uint64_t test_each(const Block& block, Range rows, Buffer<int64_t>& found);
   uint64_t take_all(Range rows, Buffer<int64_t>& found);
