@@ -35,7 +35,9 @@ def slow_server():
 
 def run_duckdb(work, server, sql, path):
     """As `Workload.run_duckdb`, with httpfs."""
-    with duckdb.connect(config={"autoinstall_known_extensions": False,
+    # conda-forge's builds lack DuckDB's signature, so its recipe loads them as unsigned too.
+    with duckdb.connect(config={"allow_unsigned_extensions": True,
+                                "autoinstall_known_extensions": False,
                                 "autoload_known_extensions": False}) as db:
         db.execute(f"LOAD {literal(next(HTTPFS.rglob('httpfs.duckdb_extension')))}")
         db.execute(f"CREATE SECRET (TYPE s3, KEY_ID '{KEY_ID}', SECRET '{SECRET}', USE_SSL false, "
