@@ -38,6 +38,16 @@ class RoundTrips(RemoteCase):
         self.assert_cost(TOTALS, EXPECTED_TOTALS, 6, 1.05)
         self.assertLess(len(self.server.requests), 12)
 
+    def test_a_view_that_aggregates_in_the_reader(self):
+        self.server.delay = 0.03
+        self.open(self.url)
+        self.db.execute("CREATE VIRTUAL TABLE temp.v USING parquet_view("
+                        "SELECT amount, sum(id) AS total FROM t GROUP BY amount)")
+        self.assertIn("vectorised", self.plan("SELECT * FROM v"))
+        self.assertEqual(self.rows("SELECT count(*), sum(total) FROM v"),
+                         [(1000, sum(COLUMNS["id"]))])
+        self.assertLessEqual(self.server.round_trips, 8)
+
     def test_a_filter_that_matches_everywhere(self):
         self.assert_cost("SELECT count(note) FROM t WHERE amount = 5", [(ROWS // 1000,)], 7, 1.05)
 
