@@ -111,6 +111,16 @@ class Types(Folder):
         self.assertEqual(400, self.one("SELECT count(*) FROM t a CROSS JOIN t b "
                                        "ON b.x IN (a.x, 1, 2, 3)"))
 
+    def test_nan_in_a_dictionary_stays_null(self):
+        pages = (w.dictionary_page(w.plain(w.DOUBLE, [float("nan"), 1.0]), 2)
+                 + w.page(b"\x01\x14\x00\x14\x01", 20, encoding=8))
+        path = w.write(self.tmp / "f", [w.leaf("x", w.DOUBLE)],
+                       [(20, [w.Chunk(w.DOUBLE, pages, 20, {2: [8]})])])
+        for declared, one in [("INTEGER", 1), ("TEXT", "1.0"), ("DECIMAL(3,1)", 1.0)]:
+            self.open(path, f"types='x {declared}'")
+            self.assertEqual([None] * 10 + [one] * 10, self.column("SELECT x FROM t"))
+            self.assertEqual([None, one], self.column("SELECT DISTINCT x FROM t ORDER BY x"))
+
     def test_partition_keys(self):
         for folder in ["paid=true/rate=10.5/code=07", "paid=False/rate=2/code=8",
                        "paid=__HIVE_DEFAULT_PARTITION__/rate=unknown/code=9"]:

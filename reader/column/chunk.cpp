@@ -1,5 +1,7 @@
 #include "reader/column/chunk.h"
 
+#include <algorithm>
+
 #include "reader/types/decimal.h"
 
 namespace pq {
@@ -117,6 +119,11 @@ std::shared_ptr<const Vector> Chunk::sql_dictionary(const Mapping& mapping, size
     mapping.convert(*stored, *converted);
   } catch (const Error&) {
     // An entry that overflows must fail only the rows that use it.
+    dictionary_converts_ = false;
+    return nullptr;
+  }
+  // A NaN that changes type becomes NULL, which readers expect only of the last entry.
+  if (std::count(converted->kinds.begin(), converted->kinds.end(), Kind::null) > 1) {
     dictionary_converts_ = false;
     return nullptr;
   }
