@@ -154,7 +154,9 @@ class UrlFaults(RemoteCase):
         self.open(self.url, "threads=4", "memory='16MB'")
         self.spoil_with("hang", lambda request: first_byte(request) > 1_000_000)
         cursor = self.db.execute("SELECT note FROM t")
-        self.assertEqual(len(cursor.fetchmany(4000)), 4000)
+        # Enough to start the workers. For more, the caller might take a stalled slice itself.
+        self.assertEqual(len(cursor.fetchmany(200)), 200)
+        time.sleep(0.1)
         cursor.close()
         self.server.answer = self.server.serve
         self.assertEqual(self.rows(TOTALS), EXPECTED_TOTALS)
