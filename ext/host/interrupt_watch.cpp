@@ -1,5 +1,8 @@
 #include "ext/host/interrupt_watch.h"
 
+#include <string_view>
+#include <utility>
+
 namespace pq::ext {
 namespace {
 
@@ -18,7 +21,17 @@ InterruptWatch::Work::Work(InterruptWatch& watch) : watch_(watch) {
 }
 
 InterruptWatch::Work::~Work() {
-  if (--watch_.work_count_ == 0) watch_.instructions_.reset();
+  if (--watch_.work_count_ == 0) watch_.take_statement();
+}
+
+// Some hosts finalize every statement of a connection, ours included, before they close it.
+Statement InterruptWatch::take_statement() {
+  sqlite3_stmt* kept = std::exchange(instructions_, nullptr);
+  if (kept == nullptr) return nullptr;
+  sqlite3_stmt* found = sqlite3_next_stmt(db_, nullptr);
+  while (found != nullptr && found != kept) found = sqlite3_next_stmt(db_, found);
+  const char* sql = found != nullptr ? sqlite3_sql(found) : nullptr;
+  return Statement(sql != nullptr && std::string_view(sql) == instructions_sql ? found : nullptr);
 }
 
 bool InterruptWatch::is_pending() {
@@ -32,7 +45,7 @@ bool InterruptWatch::is_pending() {
 }
 
 bool InterruptWatch::progress_handler_objects() {
-  Statement statement = std::move(instructions_);
+  Statement statement = take_statement();
   if (!statement) {
     statement = try_prepare(db_, instructions_sql);
     // Newer versions call the handler while they prepare, too.
@@ -40,7 +53,7 @@ bool InterruptWatch::progress_handler_objects() {
   }
   const int code = sqlite3_step(statement.get());
   sqlite3_reset(statement.get());
-  if (work_count_ != 0) instructions_ = std::move(statement);
+  if (work_count_ != 0) instructions_ = statement.release();
   return code == SQLITE_INTERRUPT;
 }
 

@@ -34,12 +34,13 @@ class InterruptWatch {
  private:
   using Clock = std::chrono::steady_clock;
 
+  Statement take_statement();
   bool progress_handler_objects();
 
   sqlite3* db_;
   size_t work_count_ = 0;
   Clock::time_point last_progress_;
-  Statement instructions_;
+  sqlite3_stmt* instructions_ = nullptr;
 };
 
 }  // namespace pq::ext

@@ -100,6 +100,21 @@ TEST_CASE("a read error gives an error or the right rows, and the connection goe
   fail_each(reads_left, "cannot read");
 }
 
+TEST_CASE("a host may finalize every statement while a query is paused") {
+  Database db;
+  REQUIRE(db.run(scenarios()[0].create));
+  sqlite3_stmt* paused = nullptr;
+  sqlite3_prepare_v2(db.handle(), "SELECT * FROM t", -1, &paused, nullptr);
+  // The module has a statement of its own once a query has run for a while.
+  REQUIRE(sqlite3_step(paused) == SQLITE_ROW);
+  while (sqlite3_next_stmt(db.handle(), nullptr) == paused) {
+    REQUIRE(db.run("SELECT count(*) FROM t WHERE name LIKE '%x%' GROUP BY scattered"));
+  }
+  while (sqlite3_stmt* statement = sqlite3_next_stmt(db.handle(), nullptr))
+    sqlite3_finalize(statement);
+  CHECK(db.run("SELECT count(*) FROM t"));
+}
+
 TEST_CASE("a query runs when no thread can start") {
   const Scenario scenario = scenarios()[0];
   const std::string sql = concat(scenario.create, ";", scenario.query);
