@@ -121,6 +121,34 @@ class StoredTables(Case):
         self.assertEqual(["home"], self.column("SELECT * FROM s"))
         self.db.execute("DROP TABLE s")
 
+    def test_a_table_keeps_its_base_under_an_authorizer_that_knows_only_it(self):
+        os.chdir("/")
+        self.create()
+        os.chdir(self.tmp / "other")
+        self.reopen()
+        self.db.set_authorizer(lambda action, table, *_: int(
+            action == sqlite3.SQLITE_READ and table not in ("s", "sqlite_master")))
+        self.assertEqual(["home"], self.column("SELECT * FROM s"))
+
+    def test_a_table_can_be_dropped_while_a_query_is_unfinished(self):
+        os.chdir(self.tmp / "work")
+        self.create()
+        unfinished = self.db.execute("SELECT * FROM sqlite_master")
+        self.db.execute("DROP TABLE s")
+        unfinished.close()
+        os.chdir("/")
+        self.create("t")
+        self.db.execute("ALTER TABLE t RENAME TO s")
+        os.chdir(self.tmp / "other")
+        self.reopen()
+        self.assertEqual(["home"], self.column("SELECT * FROM s"))
+
+    def test_a_users_table_with_the_shadow_tables_name_is_left_alone(self):
+        self.db.executescript("CREATE TABLE s_parquetinfo(a); INSERT INTO s_parquetinfo VALUES (7)")
+        self.create()
+        self.db.execute("DROP TABLE s")
+        self.assertEqual([7], self.column("SELECT * FROM s_parquetinfo"))
+
     def test_tables_stored_by_format_1_open_and_can_be_renamed_and_dropped(self):
         shutil.copy(FIXTURES / "format_1.db", self.tmp / "home/app.db")
         shutil.copy(FIXTURES / "flat.hfile", self.tmp / "home")

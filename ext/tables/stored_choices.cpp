@@ -1,6 +1,7 @@
 #include "ext/tables/stored_choices.h"
 
 #include <array>
+#include <vector>
 
 #include "ext/tables/declaration.h"
 #include "reader/io/path.h"
@@ -8,27 +9,63 @@
 namespace pq::ext {
 namespace {
 
+// The blobs of the shadow table's row.
+using ShadowRow = std::array<std::string, 3>;
+constexpr std::array shadow_columns = {"definition", "columns", "bases"};
+
 std::string shadow_name(std::string_view table) { return concat(table, "_", shadow_suffix); }
 
 std::string shadow_of(const TableKey& table) {
   return concat(quote_identifier(table.schema), ".", quote_identifier(shadow_name(table.name)));
 }
 
-bool has_shadow(sqlite3* db, const TableKey& table) {
-  // Unlike a query, this does not ask the authorizer.
-  return sqlite3_table_column_metadata(db, table.schema.c_str(), shadow_name(table.name).c_str(),
-                                       nullptr, nullptr, nullptr, nullptr, nullptr,
-                                       nullptr) == SQLITE_OK;
+// Empty if there is no such table of ours. Unlike a query, this works under an authorizer that
+// lets only the tables that it knows be read.
+std::optional<ShadowRow> read_row(sqlite3* db, const TableKey& table) {
+  if (table.database_file.empty()) return std::nullopt;
+  ShadowRow row;
+  for (size_t i = 0; i < row.size(); ++i) {
+    sqlite3_blob* blob = nullptr;
+    const int code = sqlite3_blob_open(db, table.schema.c_str(), shadow_name(table.name).c_str(),
+                                       shadow_columns[i], 1, 0, &blob);
+    if (code == SQLITE_ERROR) return std::nullopt;
+    check(code);
+    const std::unique_ptr<sqlite3_blob, int (*)(sqlite3_blob*)> closer(blob, sqlite3_blob_close);
+    row[i].resize(static_cast<size_t>(sqlite3_blob_bytes(blob)));
+    check(sqlite3_blob_read(blob, row[i].data(), static_cast<int>(row[i].size()), 0));
+  }
+  return row;
 }
 
-// False if an authorizer forbids the statement.
-bool succeeds(int code) {
-  if (code != SQLITE_AUTH && code != SQLITE_DONE) check(code);
-  return code != SQLITE_AUTH;
+// Does nothing if an authorizer forbids it, or if the name belongs to something else.
+void write_row(sqlite3* db, const TableKey& table, const ShadowRow& row) {
+  if (!read_row(db, table)) {
+    const std::string sql =
+        concat("CREATE TABLE ", shadow_of(table), "(definition BLOB, columns BLOB, bases BLOB)");
+    const int code = sqlite3_exec(db, sql.c_str(), nullptr, nullptr, nullptr);
+    if (code == SQLITE_AUTH || code == SQLITE_ERROR) return;
+    check(code);
+  }
+  const std::string sql = concat("REPLACE INTO ", shadow_of(table),
+                                 "(rowid, definition, columns, bases) VALUES (1, ?, ?, ?)");
+  const Statement insert = try_prepare(db, sql.c_str());
+  if (!insert) return check(sqlite3_errcode(db) == SQLITE_AUTH ? SQLITE_OK : sqlite3_errcode(db));
+  for (size_t i = 0; i < row.size(); ++i)
+    bind(insert.get(), static_cast<int>(i) + 1, Value::blob(row[i]));
+  const sqlite3_int64 hosts_rowid = sqlite3_last_insert_rowid(db);
+  sqlite3_step(insert.get());
+  sqlite3_set_last_insert_rowid(db, hosts_rowid);
+  check(sqlite3_reset(insert.get()));
 }
 
-bool execute(sqlite3* db, const std::string& sql) {
-  return succeeds(sqlite3_exec(db, sql.c_str(), nullptr, nullptr, nullptr));
+void add_fields(std::string& list, std::string_view first, std::string_view second) {
+  list.append(first).append(1, '\0').append(second).append(1, '\0');
+}
+
+std::string_view take_field(std::string_view& list) {
+  const std::string_view field = list.substr(0, list.find('\0'));
+  list.remove_prefix(std::min(field.size() + 1, list.size()));
+  return field;
 }
 
 // A database may come from anyone, so whatever it says is taken as the names of local folders.
@@ -40,76 +77,66 @@ std::string follow(std::string folder, std::string_view way) {
 }
 
 // The way from the database comes first, for a database that was moved together with its files.
-std::vector<BaseFolder> bases_of(const TableKey& table, const Value& way, const Value& absolute) {
-  const std::string beside = follow(std::string(parent_of(table.database_file)), way.bytes);
-  if (absolute.is_null()) return {{.location = beside, .shown = beside}};
-  return {{.location = beside, .shown = ""},
-          {.location = follow("/", absolute.bytes), .shown = ""}};
+std::vector<BaseFolder> bases_of(const TableKey& table, std::string_view way,
+                                 std::string_view absolute) {
+  const std::string beside = follow(std::string(parent_of(table.database_file)), way);
+  if (absolute.empty()) return {{.location = beside, .shown = beside}};
+  return {{.location = beside, .shown = ""}, {.location = follow("/", absolute), .shown = ""}};
 }
 
 }  // namespace
 
 void store_choices(sqlite3* db, const TableKey& table, const TableChoices& choices) {
   if (table.database_file.empty()) return;
-  const std::string shadow = shadow_of(table);
-  if (!execute(db, concat("CREATE TABLE IF NOT EXISTS ", shadow,
-                          "(kind TEXT, number INTEGER, first, second, PRIMARY KEY (kind, number)) "
-                          "WITHOUT ROWID; DELETE FROM ",
-                          shadow))) {
-    return;
+  std::string columns;
+  for (const TableColumn& column : choices.columns) {
+    if (!column.is_hidden()) add_fields(columns, column.name, declared_type(column.type));
   }
-  const Statement insert =
-      try_prepare(db, concat("INSERT INTO ", shadow, " VALUES (?, ?, ?, ?)").c_str());
-  if (!insert && !succeeds(sqlite3_errcode(db))) return;
-  const auto add = [&](std::string_view kind, size_t number, const Value& first,
-                       const Value& second) {
-    const std::array row = {Value::text(kind), Value::integer(static_cast<int64_t>(number)), first,
-                            second};
-    for (int i = 0; i < std::ssize(row); ++i)
-      bind(insert.get(), i + 1, row[static_cast<size_t>(i)]);
-    sqlite3_step(insert.get());
-    check(sqlite3_reset(insert.get()));
-  };
-  add("definition", 0, Value::text(table.definition), {});
-  for (size_t i = 0; i < choices.columns.size() && !choices.columns[i].is_hidden(); ++i) {
-    add("column", i, Value::text(choices.columns[i].name),
-        Value::text(declared_type(choices.columns[i].type)));
+  std::string bases;
+  for (const std::vector<BaseFolder>& of_path : choices.bases) {
+    const BaseFolder& base = of_path[0];
+    add_fields(bases, relative_path(parent_of(table.database_file), base.location),
+               base.shown.empty() ? base.location : "");
   }
-  for (size_t i = 0; i < choices.bases.size(); ++i) {
-    const BaseFolder& base = choices.bases[i][0];
-    add("base", i, Value::blob(relative_path(parent_of(table.database_file), base.location)),
-        base.shown.empty() ? Value::blob(base.location) : Value());
-  }
+  write_row(db, table, {table.definition + '\0', columns, bases});
 }
 
 std::optional<TableChoices> load_choices(sqlite3* db, const TableKey& table) {
-  if (table.database_file.empty() || !has_shadow(db, table)) return std::nullopt;
-  const Statement rows = try_prepare(
-      db, concat("SELECT kind, first, second FROM ", shadow_of(table), " ORDER BY kind, number")
-              .c_str());
-  if (!rows) return std::nullopt;
+  const std::optional<ShadowRow> row = read_row(db, table);
+  if (!row) return std::nullopt;
+  const auto& [definition, columns, bases] = *row;
+  if (definition != table.definition + '\0') return std::nullopt;
   TableChoices choices;
-  bool is_for_this_table = false;
-  while (sqlite3_step(rows.get()) == SQLITE_ROW) {
-    const std::string_view kind = view_of(sqlite3_column_value(rows.get(), 0)).bytes;
-    const Value first = view_of(sqlite3_column_value(rows.get(), 1));
-    const Value second = view_of(sqlite3_column_value(rows.get(), 2));
-    if (kind == "definition") is_for_this_table = first.bytes == table.definition;
-    if (kind == "column") choices.columns.push_back(declared_column(first.bytes, second.bytes));
-    if (kind == "base") choices.bases.push_back(bases_of(table, first, second));
+  for (std::string_view list = columns; !list.empty();) {
+    const std::string_view name = take_field(list);
+    choices.columns.push_back(declared_column(name, take_field(list)));
   }
-  check(sqlite3_reset(rows.get()));
-  return is_for_this_table ? std::optional(std::move(choices)) : std::nullopt;
+  for (std::string_view list = bases; !list.empty();) {
+    const std::string_view way = take_field(list);
+    choices.bases.push_back(bases_of(table, way, take_field(list)));
+  }
+  return choices;
 }
 
 void rename_choices(sqlite3* db, const TableKey& table, std::string_view new_name) {
-  if (!has_shadow(db, table)) return;
-  execute(db, concat("ALTER TABLE ", shadow_of(table), " RENAME TO ",
-                     quote_identifier(shadow_name(new_name))));
+  const std::optional<ShadowRow> row = read_row(db, table);
+  if (!row) return;
+  TableKey renamed = table;
+  renamed.name = new_name;
+  const std::string sql = concat("ALTER TABLE ", shadow_of(table), " RENAME TO ",
+                                 quote_identifier(shadow_name(new_name)));
+  // A shadow table that could not be dropped may have the new name.
+  if (sqlite3_exec(db, sql.c_str(), nullptr, nullptr, nullptr) != SQLITE_OK)
+    write_row(db, renamed, *row);
 }
 
 void drop_choices(sqlite3* db, const TableKey& table) {
-  if (has_shadow(db, table)) execute(db, concat("DROP TABLE ", shadow_of(table)));
+  if (!read_row(db, table)) return;
+  const int code =
+      sqlite3_exec(db, concat("DROP TABLE ", shadow_of(table)).c_str(), nullptr, nullptr, nullptr);
+  // While any query is unfinished, SQLite drops virtual tables and no others.
+  if (code == SQLITE_LOCKED) return write_row(db, table, {});
+  if (code != SQLITE_AUTH) check(code);
 }
 
 }  // namespace pq::ext

@@ -1,13 +1,14 @@
 // Keeps a stored table's choices in the database, in a shadow table named NAME_parquetinfo.
 //
-// Its rows are (kind, number, first, second):
-//   'definition', 0, the module and its arguments, NULL     The other rows are for this table.
-//   'column',     N, the name, the declared type
-//   'base',       N, the way from the database's folder, the absolute folder
-// A 'base' is where path N started from. The absolute folder is NULL if that was the database's
-// folder and not the current one. Folders are blobs, since they need not be UTF-8.
+// It has one row, of rowid 1, with three blobs. Each is a list of fields that end in a NUL.
+//   definition  The module and its arguments. The row is ignored if the table has others.
+//   columns     For each column, its name and its declared type.
+//   bases       For each path, the way to its base from the database's folder, and the base as an
+//               absolute path. That is empty if the base was the database's folder and not the
+//               current one.
 //
-// Tables of version 0.1 have no shadow table. Neither has one whose host would not allow it.
+// Tables of version 0.1 have no shadow table. Neither has one whose host would not allow it, or
+// whose name was taken.
 #pragma once
 
 #include <optional>
