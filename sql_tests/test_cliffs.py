@@ -56,6 +56,24 @@ class Cliffs(KeyedFileCase):
         self.assertEqual(["É", "é"],
                          self.column("SELECT name FROM t WHERE name = 'é' COLLATE NOCASE"))
 
+    def test_a_long_list_beside_a_range_is_left_to_sqlite_too(self):
+        rows, work = self.measure("SELECT count(id) FROM probe LEFT JOIN t ON id BETWEEN n AND n "
+                                  f"AND key IN ({','.join(map(str, range(2000)))})")
+        self.assertEqual([(sum(KEYS[id] < 2000 for id in PROBES),)], rows)
+        self.assertGreaterEqual(work["rows_returned"], len(PROBES) - 1)
+
+    def test_a_poor_part_of_a_key_does_not_lead_the_search(self):
+        self.open(w.write_table(self.tmp / "f", {
+            "id": range(60_000), "flag": [n % 2 for n in range(60_000)],
+            "amount": [0 if n % 10 else n * 1000 for n in range(60_000)],
+            "name": [f"n{n}" for n in range(60_000)]}, 10_000, 1000))
+        for on, most_pages in [("flag = 1 AND id BETWEEN n % 900 AND n % 900 + 5", 30),
+                               ("flag = 1 AND t.rowid = n % 900", 30),
+                               ("amount = n - n AND name = 'n' || (n % 900)", 400)]:
+            rows, work = self.measure(f"SELECT count(*) FROM probe LEFT JOIN t ON {on}")
+            self.assertLess(work["pages_read"], most_pages, on)
+            self.assertLessEqual(work["rows_returned"], rows[0][0], on)
+
     def test_old_indexes_give_way_to_a_new_one(self):
         self.open(self.path, "memory='4MB'")
         self.rows("SELECT count(*) FROM probe JOIN t ON digits = CAST(n AS TEXT)")

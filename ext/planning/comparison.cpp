@@ -42,7 +42,6 @@ std::optional<Operator> operator_of(int constraint) {
   }
 }
 
-bool is_range(Operator op) { return op >= less && op <= greater_equal; }
 bool is_upper_limit(Operator op) { return op == less || op == less_equal; }
 bool is_negation(Operator op) { return op == not_equal || op == is_not; }
 bool has_text_affinity(ColumnClass c) {

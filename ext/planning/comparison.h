@@ -34,6 +34,10 @@ constexpr bool is_equality(Operator op) {
   return op == Operator::equal || op == Operator::is || op == Operator::equal_folded;
 }
 
+constexpr bool is_range(Operator op) {
+  return op >= Operator::less && op <= Operator::greater_equal;
+}
+
 /// As in `>= ?` or `IS NULL`.
 std::string_view describe(Operator op);
 

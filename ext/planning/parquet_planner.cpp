@@ -9,9 +9,10 @@ namespace pq::ext {
 namespace {
 
 // A number with no more rows for each value finds them well enough without the rest of a key.
-constexpr double max_rows_per_selective_value = 8;
+constexpr size_t max_rows_per_selective_value = 8;
 // Converting one value of an IN list costs about as much as SQLite takes to check this many rows.
 constexpr double rows_checked_per_list_value = 4;
+constexpr size_t longest_list_beside_range = 64;
 constexpr double assumed_limit = 100;
 // A LIMIT on groups is not offered, and it ends a query early only if groups are this small.
 constexpr double max_rows_in_small_group = 16;
@@ -63,14 +64,27 @@ class Planner {
 
   // Such text can be left to SQLite, without harm to joins, where a number finds the rows alone.
   bool offers_selective_number() const {
-    for (int index = 0; info_.nConstraint > 1 && index < info_.nConstraint; ++index) {
-      const int column = info_.aConstraint[index].iColumn;
-      if (may_be_in_row_value(index) && class_at(column) == ColumnClass::numeric &&
-          costs_.rows_per_value(column) <= max_rows_per_selective_value) {
-        return true;
+    const auto offers = [&](const auto& is_wanted) {
+      for (int index = 0; index < info_.nConstraint; ++index) {
+        if (may_be_in_row_value(index) && is_wanted(info_.aConstraint[index].iColumn)) return true;
       }
-    }
-    return false;
+      return false;
+    };
+    return offers([&](int column) { return may_misread_number(column); }) &&
+           offers([&](int column) { return is_selective_number(column); });
+  }
+
+  bool may_misread_number(int column) const {
+    return class_at(column) == ColumnClass::text || class_at(column) == ColumnClass::untyped;
+  }
+
+  // Bounds say nothing of a value that most rows share, so a sample must agree with them.
+  bool is_selective_number(int column) const {
+    if (column == Plan::rowid) return true;
+    return class_at(column) == ColumnClass::numeric &&
+           costs_.rows_per_value(column) <= max_rows_per_selective_value &&
+           table_.most_repeats_at_start(static_cast<size_t>(column)).value_or(SIZE_MAX) <=
+               max_rows_per_selective_value;
   }
 
   bool is_limit_or_offset(int index) const {
@@ -81,21 +95,27 @@ class Planner {
   std::optional<Comparison> comparison_at(int index) const {
     if (is_limit_or_offset(index)) return std::nullopt;
     const ColumnClass column = class_at(info_.aConstraint[index].iColumn);
-    if (has_selective_number_ && column != ColumnClass::numeric && may_be_in_row_value(index)) {
+    if (has_selective_number_ && may_misread_number(info_.aConstraint[index].iColumn) &&
+        may_be_in_row_value(index)) {
       return std::nullopt;
     }
     return plan_comparison(connection_, info_, index, column);
   }
 
   static bool is_probe(const std::optional<Comparison>& comparison) {
-    return comparison && is_equality(comparison->op) && comparison->literal == nullptr;
+    return comparison && (is_equality(comparison->op) || is_range(comparison->op)) &&
+           comparison->literal == nullptr;
   }
 
-  void note_probe(int column) {
-    const auto longest =
-        static_cast<size_t>(costs_.rows_per_value(column) / rows_checked_per_list_value);
-    if (plan_.probe && plan_.probe->longest_useful_list <= longest) return;
-    plan_.probe = {.argument = plan_.constraints.back().argument, .longest_useful_list = longest};
+  void note_probe(const Plan::Constraint& taken) {
+    Plan::Probe probe = {.key_argument = -1, .longest_useful_list = longest_list_beside_range};
+    if (is_equality(taken.op)) {
+      const double rows = costs_.rows_per_value(taken.column);
+      probe = {.key_argument = taken.argument,
+               .longest_useful_list = static_cast<size_t>(rows / rows_checked_per_list_value)};
+    }
+    if (!plan_.probe || probe.longest_useful_list < plan_.probe->longest_useful_list)
+      plan_.probe = probe;
   }
 
   void consider_constraint(int index, const std::optional<Comparison>& comparison) {
@@ -118,7 +138,7 @@ class Planner {
     // Any other constraint may be half of a row value, which SQLite goes on to check itself.
     const bool is_whole = comparison->literal != nullptr || is_null_test || op == Operator::in;
     if (!is_omitted || !is_whole) sees_every_filter_ = false;
-    if (is_probe(comparison)) note_probe(constraint.iColumn);
+    if (is_probe(comparison)) note_probe(plan_.constraints.back());
     std::optional<ValueSet> known;
     if (comparison->literal != nullptr || is_null_test) {
       known = make_predicate(connection_, op, comparison->is_exact, class_at(constraint.iColumn),

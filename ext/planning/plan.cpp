@@ -56,7 +56,7 @@ void Plan::store(sqlite3_index_info& info,
   for (const Order& key : order) add(key.column, key.descending);
   add(limit_argument, offset_argument, enforces_offset, reads_every_row, used_columns,
       rechecked_columns);
-  if (probe) add(probe->argument, probe->longest_useful_list);
+  if (probe) add(probe->key_argument, probe->longest_useful_list);
   info.idxStr = sqlite3_mprintf("%s", text.c_str());
   if (info.idxStr == nullptr) throw std::bad_alloc();
   info.needToFreeIdxStr = 1;
@@ -82,7 +82,7 @@ Plan Plan::parse(std::string_view stored) {
        plan.used_columns, plan.rechecked_columns);
   if (position != end) {
     plan.probe.emplace();
-    read(plan.probe->argument, plan.probe->longest_useful_list);
+    read(plan.probe->key_argument, plan.probe->longest_useful_list);
   }
   return plan;
 }

@@ -43,9 +43,10 @@ struct Plan {
   uint64_t used_columns = 0;       ///< SQLite's `colUsed`.
   uint64_t rechecked_columns = 0;  ///< Those of them with a constraint that SQLite checks.
 
-  /// An equality whose value is no literal, and so may be a join's. Left out of `idxStr` if absent.
+  /// A comparison whose value is no literal, and so may be a join's. Left out of `idxStr` if
+  /// absent.
   struct Probe {
-    int argument;
+    int key_argument;  ///< -1 unless it is an equality.
     /// In a loop, converting a longer IN list for each probe costs more than the rows that it
     /// drops. SQLite checks the lists of such a plan, so they can be ignored.
     size_t longest_useful_list;

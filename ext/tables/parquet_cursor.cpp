@@ -73,7 +73,8 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
   Query query = planned_query_;
   if (role == ScanRole::repeated) {
     query.loop = Loop::certain;
-  } else if (plan_.probe && sqlite3_value_frombind(arguments[plan_.probe->argument]) == 0) {
+  } else if (plan_.probe && plan_.probe->key_argument >= 0 &&
+             sqlite3_value_frombind(arguments[plan_.probe->key_argument]) == 0) {
     query.loop = Loop::likely;
   }
   constrain(query, arguments);

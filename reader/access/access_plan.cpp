@@ -80,6 +80,9 @@ std::optional<Ranges> rows_to_search(const Query& query, const History& history,
                                      AccessPlan& plan) {
   const Ranges& rows = *plan.rows;
   if (rows.empty()) return rows;
+  // Sorting all that is found loses to a search for the top rows, unless they are few.
+  const bool finds_many = history.rows_from_cache > history.queries * small_result_rows;
+  if (!query.order.empty() && query.limit && finds_many) return std::nullopt;
   if (!is_recurring(query, history) ||
       (query.loop != Loop::certain && !is_small_lookup(query, history, rows))) {
     return std::nullopt;

@@ -1,5 +1,5 @@
-// Every choice between scans, searches, indexes and sorts is made here or in `order/sort_plan.h`.
-// Choosing changes nothing; `TableAccess` carries the choice out.
+// The choice between scans, searches, indexes and sorts, for a query whose `History` is known.
+// `TableAccess` carries it out. Choosing may read bounds or one block into the cache.
 #pragma once
 
 #include <optional>
@@ -47,8 +47,7 @@ std::optional<SplitQuery> choose_split(const Query& query, const History& histor
 IndexForm choose_index(const Query& query, const History& history, BlockCache& cache,
                        size_t memory);
 
-/// The plan for a query whose history has the index that it is going to have. The cache is asked
-/// only for the bounds of pages.
+/// The plan for a query whose history has the index that it is going to have.
 AccessPlan choose_access(const Query& query, const History& history, BlockCache& cache,
                          size_t memory);
 

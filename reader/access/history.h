@@ -10,14 +10,18 @@
 
 namespace pq {
 
+/// Fetching a row alone costs as much as scanning this many.
+inline constexpr uint64_t scanned_rows_per_fetch = 256;
+
 /// What is known of earlier queries of one kind: those with equalities on the same columns or, if
 /// they have none, those whose first filter is on the same column.
 struct History {
-  History(std::vector<KeyColumn> key_columns, size_t filtered, MemoryBudget& budget)
-      : key(std::move(key_columns)), first_filtered(filtered), index(budget) {}
+  History(std::vector<KeyColumn> key_columns, size_t filtered, double rows, MemoryBudget& budget)
+      : key(std::move(key_columns)), first_filtered(filtered), rows_per_key(rows), index(budget) {}
 
   const std::vector<KeyColumn> key;
   const size_t first_filtered;
+  const double rows_per_key;  ///< An estimate.
   uint64_t queries = 0;
   uint64_t rows_from_cache = 0;
   /// What the queries have cost, in rough nanoseconds, and how many they were, since the index was
@@ -27,17 +31,21 @@ struct History {
   KeptIndex index;
 };
 
-/// The histories of a table's queries. `budget` must outlive it. Not thread-safe.
+/// The histories of a table's queries. The arguments must outlive it. Not thread-safe.
 class Histories {
  public:
-  explicit Histories(MemoryBudget& budget) : budget_(budget) {}
+  Histories(const Table& table, MemoryBudget& budget) : table_(table), budget_(budget) {}
 
-  /// Moves the filters of the key to the front. The result lasts as long as this object.
-  History& classify(Filters& filters);
+  /// Moves the filters that are to find the rows to the front: those of the key, unless it has so
+  /// many rows that something else is better. The result lasts as long as this object.
+  History& classify(Query& query);
 
   void end_statement();
 
  private:
+  History& find_or_add(const Filters& filters);
+
+  const Table& table_;
   MemoryBudget& budget_;
   std::list<History> histories_;
   std::vector<KeyColumn> key_;

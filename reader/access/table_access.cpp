@@ -55,7 +55,7 @@ TableAccess::TableAccess(std::shared_ptr<const Table> table, Resources resources
     : table_(std::move(table)),
       resources_(std::move(resources)),
       cache_(table_, resources_),
-      histories_(*resources_.budget) {}
+      histories_(*table_, *resources_.budget) {}
 
 TableAccess::MemoryReturn::~MemoryReturn() {
   if (is_worthwhile) return_freed_memory();
@@ -92,7 +92,7 @@ void TableAccess::update_index(const Query& query, History& history) {
 TableAccess::Opened TableAccess::open(Query query) {
   drop_needless_keys(query.order);
   if (query.loop != Loop::none) pin_lone_file();
-  History& history = histories_.classify(query.filters);
+  History& history = histories_.classify(query);
   cache_.expect(query.filters, query.columns);
   std::optional<SplitQuery> split = choose_split(query, history, cache_);
   if (!split) return open_whole(std::move(query), history);

@@ -5,8 +5,6 @@ namespace {
 
 constexpr uint64_t max_searched_groups = 32;
 
-// Fetching a row alone costs as much as scanning this many.
-constexpr uint64_t scanned_rows_per_fetch = 256;
 constexpr uint64_t always_affordable_fetches = 1024;
 // Searching bare fingerprints for more keys than this is slower than a scan.
 constexpr size_t max_keys_without_chains = 8;
