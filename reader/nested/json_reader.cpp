@@ -8,7 +8,8 @@ JsonColumnReader::JsonColumnReader(Shape shape, std::span<const std::unique_ptr<
                                    const Mapping& mapping)
     : shape_(std::move(shape)),
       first_leaf_(shape_.field->first_leaf),
-      mapping_(mapping), json_(mapping.options()) {
+      mapping_(mapping),
+      json_(mapping.options()) {
   for (const auto& chunk : chunks) cursors_.push_back(std::make_unique<LeafCursor>(*chunk));
 }
 
@@ -41,7 +42,7 @@ void JsonColumnReader::skip_entry(const Field& field) {
     cursors_[field.first_leaf - first_leaf_ + i]->take();
 }
 
-bool JsonColumnReader::take_null(const Shape& shape) {
+inline bool JsonColumnReader::take_null(const Shape& shape) {
   // A group with no leaves stores nothing, not even whether it is there.
   if (shape.field->leaf_count == 0) return true;
   if (cursor(*shape.field).definition() >= shape.present_level) return false;
@@ -49,11 +50,18 @@ bool JsonColumnReader::take_null(const Shape& shape) {
   return true;
 }
 
-void JsonColumnReader::write(const Shape& shape) {
+inline void JsonColumnReader::write_leaf(const Field& leaf) {
+  const Value value = cursor(leaf).take();
+  if (value.kind == Kind::integer && leaf.type.meaning == Meaning::integer)
+    return json_.integer(value.word);
+  json_.leaf(value, leaf.type);
+}
+
+inline void JsonColumnReader::write(const Shape& shape) {
   if (shape.promoted) {
     write_promoted(cursor(*shape.field).take(), shape.field->type, *shape.promoted);
   } else if (shape.form == Form::leaf) {
-    json_.leaf(cursor(*shape.field).take(), shape.field->type);
+    write_leaf(*shape.field);
   } else if (shape.form == Form::constant) {
     json_.raw(shape.json);
   } else if (take_null(shape)) {

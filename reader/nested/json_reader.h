@@ -34,6 +34,7 @@ class JsonColumnReader final : public ColumnReader {
   void skip_entry(const Field& field);
 
   void write(const Shape& shape);
+  void write_leaf(const Field& leaf);
   void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
   void write_object(const Shape& shape);

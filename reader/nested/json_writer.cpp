@@ -18,15 +18,14 @@ bool is_plain_ascii(char c) {
   return byte >= 0x20 && byte < 0x80 && c != '"' && c != '\\';
 }
 
-void append_escape(char c, std::string& out) {
+std::string escape(char c) {
   constexpr std::string_view escaped = "\"\\\b\f\n\r\t";
   constexpr std::string_view letters = "\"\\bfnrt";
   if (const size_t at = escaped.find(c); at != std::string_view::npos) {
-    out += {'\\', letters[at]};
-  } else {
-    const auto byte = static_cast<uint8_t>(c);
-    out += {'\\', 'u', '0', '0', lower_hex_digits[byte >> 4], lower_hex_digits[byte & 15]};
+    return {'\\', letters[at]};
   }
+  const auto byte = static_cast<uint8_t>(c);
+  return {'\\', 'u', '0', '0', lower_hex_digits[byte >> 4], lower_hex_digits[byte & 15]};
 }
 
 // How many bytes one U+FFFD replaces: the longest start of a well-formed character, or else one.
@@ -53,7 +52,7 @@ void JsonWriter::string(std::string_view text) {
       raw("\xEF\xBF\xBD");
       length = invalid_length(text);
     } else if (length == 1) {
-      append_escape(text[0], text_);
+      raw(escape(text[0]));
       check_length();
     } else {
       raw(text.substr(0, length));
@@ -72,11 +71,6 @@ void JsonWriter::hex(std::string_view bytes) {
   raw('"');
 }
 
-void JsonWriter::integer(int64_t number) {
-  std::array<char, 20> digits;
-  raw({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
-}
-
 void JsonWriter::real(double number) {
   if (std::isnan(number)) return raw("null");
   if (std::isinf(number)) return raw(number < 0 ? "-9e999" : "9e999");
@@ -90,7 +84,9 @@ void JsonWriter::real(double number) {
 }
 
 void JsonWriter::decimal(const Value& unscaled, int scale) {
-  append_decimal(unscaled, scale, text_);
+  scratch_.clear();
+  append_decimal(unscaled, scale, scratch_);
+  raw(scratch_);
 }
 
 template <class Format>
@@ -115,7 +111,9 @@ void JsonWriter::timestamp(Instant instant) {
 
 void JsonWriter::uuid(std::string_view bytes) {
   raw('"');
-  append_uuid(bytes, text_);
+  scratch_.clear();
+  append_uuid(bytes, scratch_);
+  raw(scratch_);
   raw('"');
 }
 
@@ -162,15 +160,13 @@ void JsonWriter::leaf(const Value& stored, const LeafType& type) {
 
 void JsonWriter::stringify_from(size_t start) {
   if (text_[start] == '"') return;
-  const std::string value = text_.substr(start);
+  const std::string value(text().substr(start));
   text_.resize(start);
   string(value);
 }
 
-void JsonWriter::check_length() const {
-  if (text_.size() > max_value_bytes) {
-    fail(ErrorKind::limit, "a value exceeds the limit of ", max_value_bytes, " bytes");
-  }
+void JsonWriter::refuse_length() {
+  fail(ErrorKind::limit, "a value exceeds the limit of ", max_value_bytes, " bytes");
 }
 
 }  // namespace pq

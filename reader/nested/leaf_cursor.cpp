@@ -66,16 +66,15 @@ void LeafCursor::skip_rows(uint64_t count) {
   ends_early();
 }
 
-void LeafCursor::seek(uint64_t row) {
+void LeafCursor::seek_further(uint64_t row) {
   if (row != row_) jump_towards(row);
   if (repetition() != 0) corrupt("the leaves of a nested column disagree on where a row starts");
   if (row != row_) skip_rows(row - row_);
   row_ = row;
 }
 
-void LeafCursor::finish_row() {
-  ++row_;
-  if (row_ == chunk_.source().rows() && (!at_page_end() || chunk_.page(next_page_))) {
+void LeafCursor::check_end() const {
+  if (!at_page_end() || chunk_.page(next_page_)) {
     corrupt("a nested column has more values than its rows need");
   }
 }

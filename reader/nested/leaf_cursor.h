@@ -11,13 +11,18 @@ namespace pq {
 /// Not thread-safe; `chunk` must outlive it.
 class LeafCursor {
  public:
-  explicit LeafCursor(const Chunk& chunk) : chunk_(chunk), page_(chunk) {}
+  explicit LeafCursor(const Chunk& chunk)
+      : chunk_(chunk), page_(chunk), rows_(chunk.source().rows()) {}
 
   /// Moves forward to the first entry of `row`.
-  void seek(uint64_t row);
+  void seek(uint64_t row) {
+    if (row != row_ || repetition() != 0) seek_further(row);
+  }
 
   /// Says that the current row's entries were all consumed.
-  void finish_row();
+  void finish_row() {
+    if (++row_ == rows_) check_end();
+  }
 
   /// The next entry's level; 0 at the end of the chunk.
   uint32_t repetition() { return position_ < size_ || refill() ? repetitions_[position_] : 0; }
@@ -38,6 +43,8 @@ class LeafCursor {
   size_t held_bytes() const { return page_.held_bytes(); }
 
  private:
+  void seek_further(uint64_t row);
+  void check_end() const;
   bool refill();
   bool open_next_page();
   void jump_towards(uint64_t row);
@@ -47,6 +54,7 @@ class LeafCursor {
 
   const Chunk& chunk_;
   PageDecoder page_;
+  uint64_t rows_;
   size_t next_page_ = 0;
   size_t undecoded_ = 0;  // Entries of the open page.
   uint64_t row_ = 0;
