@@ -1,11 +1,13 @@
 ext_sources += files(
+  'source_query.cpp',
+  'write_function.cpp',
+)
+small_ext_sources += files(
   'chunk_rows.cpp',
   'connection_functions.cpp',
   'foreign_functions.cpp',
   'history_rows.cpp',
   'metadata_functions.cpp',
   'scalar_function.cpp',
-  'source_query.cpp',
   'table_function.cpp',
-  'write_function.cpp',
 )

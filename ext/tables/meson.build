@@ -1,15 +1,17 @@
 ext_sources += files(
   'appender.cpp',
-  'arguments.cpp',
-  'declaration.cpp',
   'file_table.cpp',
   'hfile_cursor.cpp',
   'hfile_module.cpp',
-  'hints.cpp',
-  'options.cpp',
   'parquet_cursor.cpp',
   'parquet_module.cpp',
   'parquet_table.cpp',
+)
+small_ext_sources += files(
+  'arguments.cpp',
+  'declaration.cpp',
+  'hints.cpp',
+  'options.cpp',
   'stored_choices.cpp',
   'write_options.cpp',
 )

@@ -1,4 +1,4 @@
-reader_sources += files(
+small_reader_sources += files(
   'file_systems.cpp',
   'http/attempts.cpp',
   'http/client.cpp',
