@@ -43,7 +43,7 @@ class ParquetCursor final : public FileCursor {
     } else if (kind == Kind::text && cells.text != nullptr) {
       // A copy, because min() and GROUP BY keep values after the batch is gone. Without a length,
       // SQLite copies the NUL too, which saves it reallocating later.
-      sqlite3_result_text(context, cells.text + Slice::offset(cells.words[entry]), -1,
+      sqlite3_result_text(context, cells.text + PackedBytes::offset(cells.words[entry]), -1,
                           SQLITE_TRANSIENT);
     } else if (kind != Kind::null) {
       return other_column(context, index);

@@ -141,7 +141,7 @@ IndexForm choose_index(const Query& query, const History& history, BlockCache& c
   const uint64_t values = rows * history.key.size();
   const bool is_first_of_loop =
       current == IndexForm::none && would_scan_whole_key(query, history, cache);
-  const bool is_due = has_earned_index(query, history, values * effort::index_row);
+  const bool is_due = has_earned_index(query, history, values * costs::index_row);
   if (is_due && is_possible(IndexForm::chains)) return IndexForm::chains;
   if (current == IndexForm::none && (is_first_of_loop || (is_due && query.loop == Loop::certain)) &&
       is_possible(IndexForm::fingerprints)) {
@@ -149,7 +149,7 @@ IndexForm choose_index(const Query& query, const History& history, BlockCache& c
   }
   // A temporary file lasts only as long as its statement.
   if (query.loop == Loop::certain && is_possible(IndexForm::on_disk)) {
-    const uint64_t cost = values * effort::index_row_on_disk;
+    const uint64_t cost = values * costs::index_row_on_disk;
     return has_earned_index(query, history, current == IndexForm::none ? cost : loop_growth * cost)
                ? IndexForm::on_disk
                : current;

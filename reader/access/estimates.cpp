@@ -102,8 +102,8 @@ size_t stored_value_bytes(const Table& table, size_t column) {
 std::optional<double> estimate_selectivity(const Table& table, size_t column, const ValueSet& set) {
   if (table.rows() == 0) return 0;
   const ZoneMap& zones = table.zones(column);
-  uint64_t effort = 0;
-  const Ranges groups = zones.matching(set, effort);
+  uint64_t cost = 0;
+  const Ranges groups = zones.matching(set, cost);
   const double in_groups =
       static_cast<double>(table.rows_of(groups).count()) / static_cast<double>(table.rows());
   if (groups.empty()) return 0;
@@ -166,9 +166,9 @@ bool is_clustered(const Table& table, size_t column) {
   const size_t count = zones.size();
   for (const size_t index : {count / 3, count * 2 / 3}) {
     if (index >= count || !zones[index].has_bounds()) continue;
-    uint64_t effort = 0;
-    matches += zones.matching(ValueSet::only(zones[index].upper), effort).count() +
-               zones.matching(between(zones[index].lower, zones[index].upper), effort).count();
+    uint64_t cost = 0;
+    matches += zones.matching(ValueSet::only(zones[index].upper), cost).count() +
+               zones.matching(between(zones[index].lower, zones[index].upper), cost).count();
     samples += 2;
   }
   return samples != 0 && count > 2 && matches / samples <= std::max<uint64_t>(count / 16, 2);

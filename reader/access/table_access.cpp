@@ -141,7 +141,7 @@ std::unique_ptr<BatchSource> TableAccess::scan(Query& query, AccessPlan& plan, H
                          .filters = std::move(query.filters),
                          .columns = std::move(query.columns),
                          .counts_pruning = query.is_counted,
-                         .effort = history.cost,
+                         .cost = history.cost,
                          .limit = query.limit};
   if (plan.ordering == Ordering::as_found) {
     if (plan.finding == Finding::scan) {

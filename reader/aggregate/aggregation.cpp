@@ -41,8 +41,8 @@ Aggregation::Aggregation(LazyTable& table, const AggregateQuery& query, MemoryBu
       interrupt_(interrupt) {
   const Filters bounds = filter_by_joins(query_, table.snapshot().columns().size());
   table_ = table.holding(table.files_for(bounds, Ranges::all()), interrupt);
-  uint64_t effort = 0;
-  const Ranges rows = prune_row_groups(*table_, bounds, Ranges::all(), effort);
+  uint64_t cost = 0;
+  const Ranges rows = prune_row_groups(*table_, bounds, Ranges::all(), cost);
   count_scan(*table_, rows);
 
   const AggregateQuery on_text = query_;

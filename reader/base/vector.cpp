@@ -55,7 +55,7 @@ void Vector::note_kinds(size_t added, Kind new_kind, std::span<const Kind> row_k
 
 size_t Vector::extend_heap(size_t bytes) {
   const size_t offset = heap.size();
-  if (offset + bytes > Slice::max_offset) {
+  if (offset + bytes > PackedBytes::max_offset) {
     fail(ErrorKind::limit, "a batch of values exceeds the limit of 8 GiB");
   }
   heap.extend(bytes);
@@ -70,7 +70,7 @@ void Vector::append(const Value& value) {
     value.bytes.copy(&heap[offset], length);
     heap[offset + length] = 0;
     has_embedded_nul = has_embedded_nul || value.bytes.find('\0') != std::string_view::npos;
-    word = Slice::pack(offset, length);
+    word = PackedBytes::pack(offset, length);
   }
   words.push_back(word);
   if (value.kind != kind || !kinds.empty()) note_kinds(1, value.kind);
@@ -79,15 +79,15 @@ void Vector::append(const Value& value) {
 // Copies what the last `added` words refer to in `source` into the heap.
 void Vector::adopt_bytes(const char* source, size_t added) {
   constexpr size_t short_length = 48;
-  int64_t* slices = words.end() - added;
+  int64_t* packed = words.end() - added;
   size_t total = added;
-  for (size_t i = 0; i < added; ++i) total += Slice::length(slices[i]);
+  for (size_t i = 0; i < added; ++i) total += PackedBytes::length(packed[i]);
   const size_t start = extend_heap(total);
   char* target = heap.data();
   size_t offset = start;
   for (size_t i = 0; i < added; ++i) {
-    const size_t length = Slice::length(slices[i]);
-    const char* bytes = source + Slice::offset(slices[i]);
+    const size_t length = PackedBytes::length(packed[i]);
+    const char* bytes = source + PackedBytes::offset(packed[i]);
     // Both sides are padded, and a copy of constant size needs no call.
     if (length <= short_length) {
       std::memcpy(target + offset, bytes, short_length);
@@ -95,7 +95,7 @@ void Vector::adopt_bytes(const char* source, size_t added) {
       std::memcpy(target + offset, bytes, length);
     }
     target[offset + length] = 0;
-    slices[i] = Slice::pack(offset, length);
+    packed[i] = PackedBytes::pack(offset, length);
     offset += length + 1;
   }
   has_embedded_nul = has_embedded_nul || count_nuls(target + start, total) != added;

@@ -11,7 +11,7 @@
 namespace pq {
 
 /// Where a text or blob lies, in one word: 33 bits of offset above 31 of length.
-struct Slice {
+struct PackedBytes {
   static constexpr unsigned length_bits = 31;
   static constexpr size_t max_offset = (size_t{1} << (64 - length_bits)) - 1;
 
@@ -26,8 +26,8 @@ struct Slice {
 
 /// The values of one column for some rows, either flat or as codes into a flat dictionary.
 ///
-/// A flat row is one word: an integer, a real's bits (NaN means NULL) or a `Slice`. A NULL row's
-/// word is 0 or an empty slice. Bytes added through `append` are followed by a NUL, as those of
+/// A flat row is one word: an integer, a real's bits (NaN means NULL) or a `PackedBytes`. A NULL
+/// row's word is 0 or empty bytes. Bytes added through `append` are followed by a NUL, as those of
 /// decoders are not.
 struct Vector {
   Kind kind = Kind::null;  ///< Of every row that is not NULL, or `mixed`.
@@ -35,7 +35,7 @@ struct Vector {
   Buffer<Kind> kinds;  ///< Of each flat row; empty when all are `kind`.
 
   Buffer<char> heap;
-  const char* borrowed = nullptr;  ///< Padded bytes that slices refer to in place of `heap`.
+  const char* borrowed = nullptr;  ///< Padded bytes that words refer to in place of `heap`.
   bool has_embedded_nul = false;   ///< Whether some appended text contains a NUL.
 
   Buffer<uint32_t> codes;
@@ -48,7 +48,7 @@ struct Vector {
   /// These two need a flat vector.
   Kind kind_at(size_t row) const { return kinds.empty() ? kind : kinds[row]; }
   std::string_view bytes_at(size_t row) const {
-    return {base() + Slice::offset(words[row]), Slice::length(words[row])};
+    return {base() + PackedBytes::offset(words[row]), PackedBytes::length(words[row])};
   }
 
   Value at(size_t row) const { return dictionary ? dictionary->flat_at(codes[row]) : flat_at(row); }

@@ -45,7 +45,7 @@ class TextKernel final : public Kernel {
     for (size_t row = 0; row < in.rows; ++row) {
       const std::string_view part = substring(slices_.bytes_at(row), arguments);
       slices_.words[row] =
-          Slice::pack(static_cast<size_t>(part.data() - slices_.borrowed), part.size());
+          PackedBytes::pack(static_cast<size_t>(part.data() - slices_.borrowed), part.size());
     }
   }
 

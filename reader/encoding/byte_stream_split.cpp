@@ -61,7 +61,7 @@ class BytesDecoder final : public SplitDecoder {
     size_t offset = out.extend_heap(count * width_);
     for (size_t i = 0; i < count; ++i, offset += width_) {
       for (size_t b = 0; b < width_; ++b) out.heap[offset + b] = first[b * stride() + i];
-      out.words.push_back(Slice::pack(offset, width_));
+      out.words.push_back(PackedBytes::pack(offset, width_));
     }
   }
 

@@ -149,7 +149,7 @@ class LengthDecoder final : public Decoder {
     int64_t* words = out.words.extend(count);
     for_each_value(lengths_, count, [&](int64_t length) {
       const std::string_view value = in_.take(static_cast<uint32_t>(length));
-      *words++ = Slice::pack(static_cast<size_t>(value.data() - base_), value.size());
+      *words++ = PackedBytes::pack(static_cast<size_t>(value.data() - base_), value.size());
     });
   }
 
@@ -173,7 +173,7 @@ class PrefixDecoder final : public Decoder {
     advance(count, [&] {
       const size_t offset = out.extend_heap(current_.size());
       view(current_).copy(out.heap.data() + offset, current_.size());
-      out.words.push_back(Slice::pack(offset, current_.size()));
+      out.words.push_back(PackedBytes::pack(offset, current_.size()));
     });
   }
 

@@ -42,7 +42,7 @@ class FixedBytesDecoder final : public Decoder {
     const size_t width = width_;
     const size_t start = consume(count, out);
     int64_t* words = out.words.extend(count);
-    for (size_t i = 0; i < count; ++i) words[i] = Slice::pack(start + i * width, width);
+    for (size_t i = 0; i < count; ++i) words[i] = PackedBytes::pack(start + i * width, width);
   }
 
   void skip(size_t count) override { in_.take(count, width_); }
@@ -51,7 +51,7 @@ class FixedBytesDecoder final : public Decoder {
     const size_t width = width_;
     const size_t start = consume(total, out);
     int64_t* words = out.words.extend(indexes.size());
-    for (const size_t index : indexes) *words++ = Slice::pack(start + index * width, width);
+    for (const size_t index : indexes) *words++ = PackedBytes::pack(start + index * width, width);
   }
 
  private:
@@ -74,7 +74,8 @@ class ByteArrayDecoder final : public Decoder {
     if (count > (bytes_.size() - offset_) / 4) corrupt(subject, " ends early");
     out.borrowed = bytes_.data();
     int64_t* words = out.words.extend(count);
-    walk(count, [&](size_t offset, size_t length) { *words++ = Slice::pack(offset, length); });
+    walk(count,
+         [&](size_t offset, size_t length) { *words++ = PackedBytes::pack(offset, length); });
   }
 
   void skip(size_t count) override {

@@ -10,8 +10,8 @@ void keep_containing(const int64_t* slices, size_t count, const char* base, std:
                      uint8_t* mask) {
   for (size_t row = 0; row < count; ++row) {
     if (mask[row] == 0) continue;
-    const size_t offset = Slice::offset(slices[row]);
-    const size_t length = Slice::length(slices[row]);
+    const size_t offset = PackedBytes::offset(slices[row]);
+    const size_t length = PackedBytes::length(slices[row]);
     bool found = false;
     for (size_t at = 0; !found && at + needle.size() <= length; ++at) {
       found = kernel_loops::starts_with_ignoring_case(base + offset + at, needle);

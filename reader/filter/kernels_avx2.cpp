@@ -41,11 +41,11 @@ PQ_AVX2 void keep_containing(const int64_t* slices, size_t count, const char* ba
   const __m256i middle_byte = _mm256_or_si256(_mm256_set1_epi8(needle[middle]), fold);
   const __m256i last_byte = _mm256_or_si256(_mm256_set1_epi8(needle[last]), fold);
   for (size_t row = 0; row < count; ++row) {
-    const size_t length = Slice::length(slices[row]);
+    const size_t length = PackedBytes::length(slices[row]);
     const size_t places = length > last && mask[row] != 0 ? length - last : 0;
     bool found = false;
     for (size_t at = 0; at < places && !found; at += 32) {
-      const char* text = base + Slice::offset(slices[row]) + at;
+      const char* text = base + PackedBytes::offset(slices[row]) + at;
       const __m256i ends = _mm256_and_si256(
           _mm256_cmpeq_epi8(_mm256_or_si256(load_32(text), fold), first_byte),
           _mm256_cmpeq_epi8(_mm256_or_si256(load_32(text + last), fold), last_byte));

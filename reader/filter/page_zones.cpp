@@ -43,10 +43,10 @@ void PageZones::load_headers(const Chunk& chunk, const Mapping& mapping) {
   }
 }
 
-Ranges PageZones::matching_rows(const ValueSet& set, uint64_t& effort) const {
+Ranges PageZones::matching_rows(const ValueSet& set, uint64_t& cost) const {
   if (rows_.empty()) return Ranges({0, row_count_});
   Ranges out;
-  for (const Range& pages : zones_.matching(set, effort)) {
+  for (const Range& pages : zones_.matching(set, cost)) {
     out.add({rows_[pages.begin].begin, rows_[pages.end - 1].end});
   }
   return out;

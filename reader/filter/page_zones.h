@@ -19,7 +19,7 @@ class PageZones {
   Range rows(size_t page) const { return rows_[page]; }
 
   /// The rows of the group in pages that may hold a value of `set`.
-  Ranges matching_rows(const ValueSet& set, uint64_t& effort) const;
+  Ranges matching_rows(const ValueSet& set, uint64_t& cost) const;
 
   size_t allocated_bytes() const { return zones_.allocated_bytes() + rows_.size() * sizeof(Range); }
 

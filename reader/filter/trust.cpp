@@ -93,7 +93,7 @@ Value Trust::stored_bound(std::string_view bytes, const LeafType& type) {
       break;
     default:
       if (type.meaning == Meaning::decimal && !narrow_unscaled(bytes)) return {};
-      word = Slice::pack(0, bytes.size());
+      word = PackedBytes::pack(0, bytes.size());
   }
   decoded_.reset();
   decoded_.borrowed = bytes.data();

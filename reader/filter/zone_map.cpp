@@ -27,13 +27,13 @@ Zone ZoneMap::operator[](size_t index) const {
   return {flags_[index].may_have_nulls, flags_[index].may_have_values, lower(index), upper(index)};
 }
 
-Ranges ZoneMap::matching(const ValueSet& set, uint64_t& effort) const {
+Ranges ZoneMap::matching(const ValueSet& set, uint64_t& cost) const {
   Ranges out;
   if (set.has_null()) {
     for (size_t zone = 0; zone < size(); ++zone) {
       if ((*this)[zone].may_match(set)) out.add({zone, zone + 1});
     }
-    effort += size();
+    cost += size();
     return out;
   }
   const Entry* next = entries_.begin();
@@ -42,7 +42,7 @@ Ranges ZoneMap::matching(const ValueSet& set, uint64_t& effort) const {
       return interval.is_after(upper(entry.greatest));
     });
     for (; next != entries_.end() && !interval.is_before(lower(next->least)); ++next) {
-      ++effort;
+      ++cost;
       if (set.overlaps(lower(next->zone), upper(next->zone))) out.add({next->zone, next->zone + 1});
     }
   }

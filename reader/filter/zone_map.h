@@ -42,8 +42,8 @@ class ZoneMap {
   size_t size() const { return flags_.size(); }
   Zone operator[](size_t index) const;
 
-  /// The zones that may hold a value of `set`. Adds the number of zones tested to `effort`.
-  Ranges matching(const ValueSet& set, uint64_t& effort) const;
+  /// The zones that may hold a value of `set`. Adds the number of zones tested to `cost`.
+  Ranges matching(const ValueSet& set, uint64_t& cost) const;
 
   size_t allocated_bytes() const;
 

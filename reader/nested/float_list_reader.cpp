@@ -34,7 +34,10 @@ bool is_float_list(const Field& field) {
 }
 
 FloatListReader::FloatListReader(const Shape& list, const Chunk& chunk)
-    : chunk_(chunk), list_level_(list.present_level), element_level_(list.repeated->definition_level), page_(chunk) {}
+    : chunk_(chunk),
+      list_level_(list.present_level),
+      element_level_(list.repeated->definition_level),
+      page_(chunk) {}
 
 // Opens pages until one has an entry left. False at the end of the chunk.
 bool FloatListReader::find_entry() {
@@ -132,7 +135,7 @@ void FloatListReader::append_row(Vector& out) {
     }
   });
   if (is_null) return out.append(Value());
-  out.words.push_back(Slice::pack(start, out.heap.size() - start));
+  out.words.push_back(PackedBytes::pack(start, out.heap.size() - start));
   out.note_kinds(1, Kind::blob);
   out.heap.push_back(0);
 }

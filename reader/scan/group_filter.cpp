@@ -26,9 +26,9 @@ Ranges GroupFilter::prune(Stage stage, const Ranges& rows) {
     if (stage == Stage::bloom_filter)
       return bloom_filter_excludes(chunk(), matcher_) ? Ranges() : rows;
     if (stage == Stage::dictionary) return prune_by_dictionary(rows);
-    uint64_t effort = 0;
+    uint64_t cost = 0;
     const PageZones pages(chunk(), *matcher_.mapping());
-    return rows.intersect(pages.matching_rows(matcher_.predicate().values, effort));
+    return rows.intersect(pages.matching_rows(matcher_.predicate().values, cost));
   });
 }
 
@@ -96,7 +96,8 @@ void FilterReader::test(const Selection& rows) {
   }
   for (size_t done = 0; done < rows.count; done += values_.size()) {
     leaf_->read_some(rows.without_first(done), values_);
-    if (values_.dictionary && dictionary_mask_ == nullptr) dictionary_mask_ = &filter_.dictionary_mask();
+    if (values_.dictionary && dictionary_mask_ == nullptr)
+      dictionary_mask_ = &filter_.dictionary_mask();
     if (values_.dictionary && !dictionary_mask_->empty()) {
       Matcher::match_codes(values_.codes, *dictionary_mask_, &mask_[done]);
     } else {

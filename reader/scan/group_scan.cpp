@@ -19,7 +19,7 @@ const Ranges& GroupScan::rows() {
   if (!rows_) {
     rows_ = prune();
     // Testing a dictionary's entries, of a word each, costs as much as testing rows.
-    plan_->add_effort(effort::open_group + columns_.dictionary_bytes() / 8 * effort::scan_row);
+    plan_->add_cost(costs::open_group + columns_.dictionary_bytes() / 8 * costs::scan_row);
     if (rows_->empty() && plan_->request().counts_pruning) {
       plan_->table().stats().row_groups_pruned.add(1);
     }

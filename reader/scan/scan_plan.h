@@ -40,8 +40,8 @@ class ScanPlan {
     return !has_batch_.load(std::memory_order_relaxed) && !has_batch_.exchange(true);
   }
 
-  void add_effort(uint64_t amount) const {
-    if (request_.effort) request_.effort->add(amount);
+  void add_cost(uint64_t amount) const {
+    if (request_.cost) request_.cost->add(amount);
   }
 
  private:

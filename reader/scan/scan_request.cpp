@@ -10,7 +10,7 @@ void add_filter(Filters& filters, size_t column, Predicate predicate) {
 }
 
 Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges& rows,
-                        uint64_t& effort) {
+                        uint64_t& cost) {
   Ranges kept = rows.intersect(Range{0, table.rows()});
   // Partitions and paths come first, as they need no statistics to be parsed.
   for (const bool stored : {false, true}) {
@@ -19,7 +19,7 @@ Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges
       if ((table.columns()[filter.column].role == TableColumn::Role::stored) != stored) continue;
       uint64_t tested = 0;
       Ranges groups = table.zones(filter.column).matching(filter.predicate.values, tested);
-      effort += tested * effort::test_zone;
+      cost += tested * costs::test_zone;
       if (!stored && !filter.predicate.is_plain()) {
         Ranges matching;
         for (const Range& range : groups) {

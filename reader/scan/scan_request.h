@@ -21,7 +21,7 @@ using Filters = std::vector<ColumnFilter>;
 void add_filter(Filters& filters, size_t column, Predicate predicate);
 
 /// Rough costs in nanoseconds. They weigh repeated scans against building an index.
-namespace effort {
+namespace costs {
 inline constexpr uint64_t test_zone = 20;
 inline constexpr uint64_t open_group = 10'000;
 inline constexpr uint64_t scan_row = 6;
@@ -31,7 +31,7 @@ inline constexpr uint64_t search_block = 200;
 inline constexpr uint64_t index_row = 12;
 inline constexpr uint64_t index_row_on_disk = 40;
 inline constexpr uint64_t fingerprints_per_nanosecond = 3;
-}  // namespace effort
+}  // namespace costs
 
 struct ScanRequest {
   Ranges rows = {};  ///< Positions.
@@ -46,15 +46,15 @@ struct ScanRequest {
   /// False when these row groups were counted in the table's statistics already.
   bool counts_pruning = true;
   bool includes_deleted_rows = false;
-  /// If set, the scan adds its effort to it.
-  std::shared_ptr<Counter> effort = nullptr;
+  /// If set, the scan adds its cost to it.
+  std::shared_ptr<Counter> cost = nullptr;
   /// How many rows will probably be read. It changes only the speed.
   std::optional<uint64_t> limit = std::nullopt;
 };
 
-/// The part of `rows` in row groups whose zones allow every filter. Adds to `effort`.
+/// The part of `rows` in row groups whose zones allow every filter. Adds to `cost`.
 Ranges prune_row_groups(const Table& table, const Filters& filters, const Ranges& rows,
-                        uint64_t& effort);
+                        uint64_t& cost);
 
 /// Records a query that looks only at `rows`.
 void count_scan(const Table& table, const Ranges& rows);

@@ -14,7 +14,7 @@ constexpr size_t window_rows = 4096;
 constexpr size_t max_batch_bytes = 4 * mib;
 constexpr size_t append_growth = 16;
 // Keeps a step short, so that interrupts and cancellation are noticed.
-constexpr size_t max_step_cost = 64 * 1024;
+constexpr size_t max_step_rows = 64 * 1024;
 constexpr uint64_t least_bytes_for_threads = 512 * 1024;
 
 }  // namespace
@@ -150,14 +150,14 @@ bool SliceTask::step(Batch& batch) {
   readers_->columns.resize(column_count);
   const size_t target = plan.batch_rows();
   size_t examined = 0;
-  size_t cost = 0;
+  size_t rows_tried = 0;
   size_t bytes = 0;
-  while (batch.rows < target && cost < max_step_cost && bytes < max_batch_bytes) {
+  while (batch.rows < target && rows_tried < max_step_rows && bytes < max_batch_bytes) {
     if (matched_.count == 0) {
       if (!has_unexamined_rows()) break;
       const size_t count = examine_window();
       examined += count;
-      cost += window_rows;
+      rows_tried += window_rows;
       continue;
     }
     Selection rows = matched_;
@@ -170,7 +170,7 @@ bool SliceTask::step(Batch& batch) {
     const size_t fitting = max_batch_bytes * rows.count / (bytes - std::min(before, bytes) + 1);
     append_rows_ = std::clamp<size_t>(fitting, 1, std::min(append_rows_, target) * append_growth);
   }
-  plan.add_effort(examined * effort::scan_row);
+  plan.add_cost(examined * costs::scan_row);
   if (batch.rows != 0)
     plan.note_batch(batch.rows, batch.used_bytes() - batch.columns.size() * sizeof(Vector));
   if (matched_.count != 0 || has_unexamined_rows()) return true;

@@ -95,7 +95,7 @@ void narrow_decimals(Vector& values, size_t width) {
     // The padding makes an 8-byte load safe, and the shift extends the sign.
     const size_t unused_bits = 64 - 8 * width;
     for (int64_t& word : values.words) {
-      const uint64_t bytes = __builtin_bswap64(load<uint64_t>(base + Slice::offset(word)));
+      const uint64_t bytes = __builtin_bswap64(load<uint64_t>(base + PackedBytes::offset(word)));
       word = static_cast<int64_t>(bytes) >> unused_bits;
     }
     return;
@@ -184,7 +184,7 @@ void LeafType::to_stored_form(Vector& decoded) const {
     for (int64_t& word : decoded.words) word &= UINT32_MAX;
   } else if (meaning == Meaning::float16) {
     for (int64_t& word : decoded.words) {
-      word = to_word(widen_float16(load<uint16_t>(decoded.base() + Slice::offset(word))));
+      word = to_word(widen_float16(load<uint16_t>(decoded.base() + PackedBytes::offset(word))));
     }
   } else if (is_bytes(physical.type) && decoded.kind == Kind::integer) {
     narrow_decimals(decoded, physical.width());

@@ -59,7 +59,7 @@ void append_temporal_texts(const Vector& stored, Vector& out, const Format& form
     char* end = format(stored.words[row], heap + offset);
     *end = 0;
     const auto length = static_cast<size_t>(end - heap) - offset;
-    words[row] = Slice::pack(offset, length);
+    words[row] = PackedBytes::pack(offset, length);
     offset += length + 1;
   }
   out.heap.resize(offset);

@@ -13,7 +13,8 @@ namespace pq {
 struct TypedColumn {
   LeafType type;
   Buffer<uint32_t> levels;  ///< For each row, 1 if it has a value and 0 if it is NULL.
-  Buffer<int64_t> words;    ///< For each value: an integer, a real's bits, or a `Slice` of `base`.
+  Buffer<int64_t>
+      words;  ///< For each value: an integer, a real's bits, or a `PackedBytes` of `base`.
   const char* base = nullptr;
 
   bool has_bytes() const {
@@ -22,7 +23,7 @@ struct TypedColumn {
   }
 
   std::string_view bytes(int64_t word) const {
-    return {base + Slice::offset(word), Slice::length(word)};
+    return {base + PackedBytes::offset(word), PackedBytes::length(word)};
   }
 
   /// A value's size in PLAIN encoding, counting a byte for a boolean.
@@ -34,7 +35,7 @@ struct TypedColumn {
       case PhysicalType::float32:
         return 4;
       case PhysicalType::byte_array:
-        return 4 + Slice::length(word);
+        return 4 + PackedBytes::length(word);
       case PhysicalType::fixed_len_byte_array:
         return type.physical.length;
       default:

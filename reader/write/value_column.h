@@ -10,7 +10,7 @@ struct ValueColumn {
   static constexpr size_t row_bytes = sizeof(Kind) + sizeof(int64_t);
 
   Buffer<Kind> kinds;
-  Buffer<int64_t> words;  ///< An integer, a real's bits, or a `Slice` of `heap`.
+  Buffer<int64_t> words;  ///< An integer, a real's bits, or a `PackedBytes` of `heap`.
   Buffer<char> heap;
 
   size_t size() const { return kinds.size(); }
@@ -24,13 +24,13 @@ struct ValueColumn {
   int64_t keep(std::string_view bytes) {
     const size_t offset = heap.size();
     heap.append(bytes.data(), bytes.size());
-    return Slice::pack(offset, bytes.size());
+    return PackedBytes::pack(offset, bytes.size());
   }
 
   Value at(size_t row) const {
     const int64_t word = words[row];
     if (!has_bytes(kinds[row])) return {kinds[row], word, {}};
-    return {kinds[row], 0, {heap.data() + Slice::offset(word), Slice::length(word)}};
+    return {kinds[row], 0, {heap.data() + PackedBytes::offset(word), PackedBytes::length(word)}};
   }
 
   /// Keeps its memory, unless the last rows used little of it.

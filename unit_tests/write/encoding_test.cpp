@@ -41,7 +41,7 @@ TEST_CASE("shortened bounds enclose the text, and are UTF-8") {
     column.type.physical.type = PhysicalType::byte_array;
     column.type.meaning = Meaning::text;
     column.base = text.data();
-    column.words.push_back(Slice::pack(0, text.size()));
+    column.words.push_back(PackedBytes::pack(0, text.size()));
     const auto [min, max] = find_bounds(column, column.words).value();
     REQUIRE((min.bytes <= text && text <= max.bytes && is_utf8(min.bytes) && is_utf8(max.bytes)));
     REQUIRE(std::max(min.bytes.size(), max.bytes.size()) <= max_bound_bytes);

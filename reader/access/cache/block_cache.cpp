@@ -28,7 +28,7 @@ Ranges BlockCache::matching_rows(const ColumnFilter& filter, size_t group, uint6
        cached(filter.column).page_zones(group).matching_rows(filter.predicate.values, tested)) {
     positions.add({rows.rows.begin + range.begin, rows.rows.begin + range.end});
   }
-  cost += tested * effort::test_zone;
+  cost += tested * costs::test_zone;
   return positions;
 }
 

@@ -96,7 +96,7 @@ Ranges SpilledColumn::matching_rows(const ValueSet& set, uint64_t& cost) const {
   for (const Range& blocks : zones_.matching(set, tested)) {
     matching.add({first_positions_[blocks.begin], first_positions_[blocks.end]});
   }
-  cost += tested * effort::test_zone;
+  cost += tested * costs::test_zone;
   return matching;
 }
 

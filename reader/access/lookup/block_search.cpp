@@ -78,7 +78,7 @@ uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>&
   Buffer<uint32_t> offsets(count);
   offsets.resize(filter_kernels().compact(mask.data(), count, nullptr, offsets.data()));
   for (const uint32_t offset : offsets) found.push_back(static_cast<int64_t>(rows.begin + offset));
-  history_.cost->add(effort::search_block + count * effort::test_cached_row);
+  history_.cost->add(costs::search_block + count * costs::test_cached_row);
   return rows.end;
 }
 
@@ -114,7 +114,7 @@ void BlockSearch::search_next_block(Buffer<int64_t>& found) {
   const size_t candidates = found.size();
   keep_passing(untested, cache_, found);
   if (found.size() != candidates)
-    history_.cost->add((candidates - found.size()) * effort::fetch_row);
+    history_.cost->add((candidates - found.size()) * costs::fetch_row);
 }
 
 bool BlockSearch::next(Batch& batch) {

@@ -75,7 +75,7 @@ uint64_t MemoryIndex::search(uint32_t fingerprint, uint64_t from, size_t most,
       if (of_row[row] == fingerprint) found.push_back(static_cast<int64_t>(row));
     }
   }
-  return (start - from) / effort::fingerprints_per_nanosecond;
+  return (start - from) / costs::fingerprints_per_nanosecond;
 }
 
 uint64_t MemoryIndex::find(uint32_t fingerprint, std::optional<uint32_t> previous, size_t most,

@@ -144,7 +144,7 @@ class TopFinder {
                            .filters = request_.filters,
                            .required_columns = request_.required_columns,
                            .counts_pruning = false,
-                           .effort = request_.effort};
+                           .cost = request_.cost};
     if (threshold_)
       add_filter(request.filters, first_key_.column, side_of((*threshold_)[0].view(), false));
     if (after_) add_filter(request.filters, first_key_.column, side_of((*after_)[0].view(), true));

@@ -209,9 +209,9 @@ Ranges ScanPrefetch::prune(const Part& part) const {
     const Matcher& matcher = plan_->matcher(i, &source.mapping);
     if (bloom_filter_excludes(chunk, matcher)) return {};
     if (!chunk.metadata().column_index.present() || !chunk.has_offset_index()) continue;
-    uint64_t effort = 0;
+    uint64_t cost = 0;
     rows = rows.intersect(
-        PageZones(chunk, source.mapping).matching_rows(matcher.predicate().values, effort));
+        PageZones(chunk, source.mapping).matching_rows(matcher.predicate().values, cost));
   }
   return rows;
 }
