@@ -143,8 +143,31 @@ class Deletes(IcebergCase):
         self.open(self.path)
         self.assertEqual([(1, "y"), (2, "x"), (3, "y")], self.rows("SELECT * FROM t ORDER BY 1"))
 
+    def test_partition_stays_the_same_when_its_decimal_is_widened(self):
+        def spec(precision, size):
+            return [(2, {"type": "fixed", "name": "d", "size": size, "logicalType": "decimal",
+                         "precision": precision, "scale": 0})]
+        table = self.create(ID, field(2, "p", "decimal(9,0)"), specs=[spec(9, 4)])
+        files = {p: table.file(f"{p}.parquet", {"id": [1, 2, 3]}, [p]) for p in (-1, 255, 0)}
+        table.commit(*files.values())
+        table.set_schema(ID, field(2, "p", "decimal(18,0)"))
+        table.specs = [spec(18, 8)]
+        table.commit(table.equality_deletes("e.parquet", {"id": [1]}, [-1]),
+                     {**table.position_deletes("p.parquet", [(files[255], 1)], [255]),
+                      "lower_bounds": None})
+        self.open(self.path)
+        self.assertEqual([(-1, 5), (0, 6), (255, 4)],
+                         self.rows("SELECT p, sum(id) FROM t GROUP BY p ORDER BY p"))
+
 
 class Columns(IcebergCase):
+    def test_partition_value_is_promoted_with_its_column(self):
+        table = self.create(ID, field(2, "day", "date"), specs=([(2, "int")], ()))
+        table.commit(table.file("a.parquet", {"id": [1]}, [-1]))
+        table.set_schema(ID, field(2, "day", "timestamp"))
+        self.open(self.path)
+        self.assertEqual("1969-12-31 00:00:00", self.one("SELECT day FROM t"))
+
     def test_columns_go_by_id(self):
         table = self.create(ID, KIND, field(3, "day", "date"))
         old = table.commit(table.file("a.parquet", {"id": [1], "kind": ["x"], "day": [1]},

@@ -1,5 +1,7 @@
 #include "reader/lake/iceberg/manifest.h"
 
+#include <algorithm>
+
 #include "reader/base/text.h"
 #include "reader/base/waiting.h"
 #include "reader/lake/document/avro.h"
@@ -24,6 +26,29 @@ ManifestReference parse_reference(Datum manifest) {
     reference.live_files = added.count() + existing.count();
   }
   return reference;
+}
+
+// The type of a value where it is not null.
+const AvroType& without_null(const AvroType& type) {
+  if (type.form != AvroType::Form::choice) return type;
+  for (const AvroType::Member& branch : type.members) {
+    if (branch.type->form != AvroType::Form::null) return *branch.type;
+  }
+  return type;
+}
+
+std::vector<const AvroType*> partition_types(const AvroType& entry) {
+  const AvroType* record = &entry;
+  for (const std::string_view name : {"data_file", "partition"}) {
+    const auto found = std::ranges::find(record->members, name, &AvroType::Member::name);
+    if (record->form != AvroType::Form::record || found == record->members.end()) return {};
+    record = &without_null(*found->type);
+  }
+  if (record->form != AvroType::Form::record) return {};
+  std::vector<const AvroType*> types;
+  types.reserve(record->members.size());
+  for (const AvroType::Member& field : record->members) types.push_back(&without_null(*field.type));
+  return types;
 }
 
 }  // namespace
@@ -66,8 +91,10 @@ ManifestEntries parse_manifest(std::string_view bytes, const ManifestReference& 
       parse_integer(reader.metadata()["partition-spec-id"].text_or("")).value_or(0));
   const auto spec = specs.find(spec_id);
   if (spec == specs.end()) corrupt("the table has no partition spec ", spec_id);
-  const Inherited inherited = {
-      .sequence_number = reference.sequence_number, .spec_id = spec_id, .spec = &spec->second};
+  const Inherited inherited = {.sequence_number = reference.sequence_number,
+                               .spec_id = spec_id,
+                               .spec = &spec->second,
+                               .partition_types = partition_types(reader.schema())};
   ManifestEntries entries;
   for (size_t seen = 1; const std::optional<Datum> entry = reader.next(); ++seen) {
     if (seen % entries_between_checks == 0) WaitScope::check();

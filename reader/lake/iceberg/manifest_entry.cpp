@@ -30,6 +30,15 @@ std::optional<std::string> encode(Datum value) {
   }
 }
 
+// The same for equal values, though a decimal takes more bytes once its precision is widened.
+std::string_view comparable(std::string_view bytes, const AvroType& type) {
+  if (type.definition["logicalType"].text_or("") != "decimal") return bytes;
+  while (bytes.size() > 1 && bytes[0] == ((bytes[1] & 0x80) != 0 ? '\xFF' : '\0')) {
+    bytes.remove_prefix(1);
+  }
+  return bytes;
+}
+
 }  // namespace
 
 ManifestEntry::ManifestEntry(Datum entry, const Inherited& inherited, const Locations& locations)
@@ -64,9 +73,17 @@ void ManifestEntry::read_partition(Datum values, const Inherited& inherited) {
   std::string key = std::to_string(inherited.spec_id);
   size_t count = 0;
   for (const Datum value : values) {
+    if (count == inherited.partition_types.size()) corrupt("a file's partition is no record");
+    const AvroType& type = *inherited.partition_types[count];
     std::optional<std::string> bytes = encode(value);
-    key += bytes ? concat(",", bytes->size(), ":", *bytes) : ",";
+    key += ',';
+    if (bytes) {
+      const std::string_view part = comparable(*bytes, type);
+      key += concat(part.size(), ":", part);
+    }
     if (count < sources.size() && sources[count]) {
+      // Only its width tells a date from the timestamp that its column may have become.
+      if (bytes && type.form == AvroType::Form::int32) bytes->resize(sizeof(int32_t));
       identity_values_.emplace_back(*sources[count], std::move(bytes));
     }
     ++count;

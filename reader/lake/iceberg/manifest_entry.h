@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "reader/lake/document/avro_schema.h"
 #include "reader/lake/iceberg/metadata.h"
 
 namespace pq::iceberg {
@@ -13,6 +14,8 @@ struct Inherited {
   int64_t sequence_number = 0;
   int64_t spec_id = 0;
   const PartitionSpec* spec = nullptr;
+  /// Those of the partition values, which are the types that their columns had at the time.
+  std::vector<const AvroType*> partition_types;
 };
 
 /// A data file or a delete file, as a manifest lists it.

@@ -25,6 +25,8 @@ def encode(schema, value):
     if kind in ("string", "bytes"):
         raw = value.encode() if isinstance(value, str) else value
         return long(len(raw)) + raw
+    if kind == "fixed":
+        return value.to_bytes(schema["size"], "big", signed=True)
     if kind in ("int", "long"):
         return long(value)
     return struct.pack({"boolean": "?", "float": "<f", "double": "<d"}[kind], value)
