@@ -2,6 +2,7 @@
 import json
 
 from support import Case
+from support.lakes import avro
 from support.lakes.hudi import Hudi, instant
 
 
@@ -85,6 +86,18 @@ class Version6(Case):
             table.archive(number)
         with self.fails("log files"):
             self.ids()
+
+    def test_table_service_does_not_take_the_schema_back(self):
+        table = self.create()
+        first = table.schema
+        table.commit(1, table.base(1, "a", {"id": [1]}, "p"))
+        table.schema = avro.record("row", id="long", note="string")
+        table.commit(2, table.base(2, "b", {"id": [2], "note": ["new"]}, "q"))
+        table.schema = first
+        table.commit(3, table.base(3, "c", {"id": [1]}, "p"), action="replacecommit",
+                     replaced={"p": ["a"]}, operation="CLUSTER")
+        self.open(self.path)
+        self.assertEqual([(1, None), (2, "new")], self.rows("SELECT id, note FROM t ORDER BY id"))
 
     def test_partition_columns_that_files_lack(self):
         table = self.create({"hoodie.datasource.write.drop.partition.columns": "true",

@@ -63,6 +63,12 @@ std::optional<int64_t> milliseconds_of(std::string_view instant) {
   return time ? time->to_ticks(TimeUnit::millis) : std::nullopt;
 }
 
+// Such a commit records the schema that its job started with, which may be outdated.
+bool is_table_service(const CommitMetadata& commit) {
+  return commit.operation == "CLUSTER" || commit.operation == "COMPACT" ||
+         commit.operation == "LOG_COMPACT" || commit.operation == "INDEX";
+}
+
 class HudiLog final : public LakeLog {
  public:
   HudiLog(std::shared_ptr<const TableFolder> folder, std::optional<int64_t> instant)
@@ -143,12 +149,15 @@ class HudiLog final : public LakeLog {
     return version;
   }
 
-  // That of the last commit to record one, which deletions and some services do not.
+  // That of the last commit to record one, which deletions do not. A service's is a last resort.
   std::shared_ptr<const LakeField> schema_at(const Timeline& timeline, const std::string& as_of) {
     std::string_view avro = properties_->first_schema();
     std::string source = properties_file_.path;
+    bool is_from_writer = false;
     for (const auto& [instant, commit] : timeline.commits()) {
       if (instant > as_of || !trim(commit.metadata.schema).starts_with('{')) continue;
+      if (is_from_writer && is_table_service(commit.metadata)) continue;
+      is_from_writer = !is_table_service(commit.metadata);
       avro = commit.metadata.schema;
       source = (timeline_place() / commit.file_name).path;
     }

@@ -49,12 +49,13 @@ class Hudi:
     def begin(self, number, action="commit"):
         (self.timeline / f"{instant(number)}.{action}.requested").touch()
 
-    def commit(self, number, *writes, action="commit", replaced=None, completed=None):
+    def commit(self, number, *writes, action="commit", replaced=None, completed=None,
+               operation="UPSERT"):
         self.begin(number, action)
         stats = {}
         for partition, write in writes:
             stats.setdefault(partition, []).append(write)
-        content = {"partitionToWriteStats": stats, "operationType": "UPSERT",
+        content = {"partitionToWriteStats": stats, "operationType": operation,
                    "extraMetadata": {"schema": json.dumps(self.schema)},
                    "partitionToReplaceFileIds": replaced}
         ending = f"_{instant(completed or number)[:-1]}5" if self.version >= 8 else ""
