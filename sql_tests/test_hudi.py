@@ -68,6 +68,16 @@ class Version6(Case):
         with self.fails(commit.name, "damaged"):
             self.ids()
 
+    def test_table_that_lost_its_timeline_is_not_empty(self):
+        table = self.create()
+        table.begin(1)
+        write = table.base(1, "a", {"id": [1]}, "p")
+        self.assertEqual([], self.ids())
+        table.commit(1, write)
+        table.archive(1)
+        with self.fails("timeline", "no commits"):
+            self.ids()
+
     def test_log_files_must_be_compacted(self):
         table = self.create()
         table.commit(1, table.base(1, "a", {"id": [1]}), action="deltacommit")

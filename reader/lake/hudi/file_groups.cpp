@@ -134,12 +134,22 @@ class FileGroups {
   std::map<FileGroupId, FileGroup> groups_;
 };
 
+// A table whose timeline was left out of a copy must not pass for an empty one.
+void check_has_no_files(const TableFolder& folder) {
+  const std::vector<Partition> partitions = list_partitions(folder, {});
+  if (partitions.empty()) return;
+  fail(ErrorKind::corrupt, quote(folder.root().path), ": the table has files, such as ",
+       quote(join_path(partitions[0].path, partitions[0].files[0].name)),
+       ", and its timeline in '.hoodie' has no commits");
+}
+
 }  // namespace
 
 std::vector<BaseFile> find_base_files(const TableFolder& folder, const Properties& properties,
                                       const Timeline& timeline, const std::string& as_of) {
-  if (timeline.commits().empty()) return {};
-  return FileGroups(folder, properties, timeline, as_of).find();
+  if (!timeline.commits().empty()) return FileGroups(folder, properties, timeline, as_of).find();
+  if (!timeline.has_abandoned_writes()) check_has_no_files(folder);
+  return {};
 }
 
 }  // namespace pq::hudi
