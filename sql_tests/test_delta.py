@@ -50,6 +50,26 @@ class Log(DeltaCase):
         with self.fails("no version 2"):
             self.ids("version=2")
 
+    def test_open_table_moves_on_from_a_checkpoint_that_outlasts_the_commits(self):
+        def checkpoint(table, *files):
+            name = f"{table.version:020}.checkpoint.{{:010}}.0000000002.parquet"
+            table.write_start(name.format(1))
+            table.write_adds(name.format(2), files)
+
+        def clean_up(table):
+            for commit in table.log.glob("*.json"):
+                commit.unlink()
+        for is_clean_at_first in (False, True):
+            table, b, c = self.three_commits()
+            checkpoint(table, b, c)
+            if is_clean_at_first:
+                clean_up(table)
+            self.assertEqual([2, 3], self.ids())
+            table.commit(remove(b))
+            checkpoint(table, c)
+            clean_up(table)
+            self.assertEqual([3], self.column("SELECT id FROM t"))
+
     def test_checkpoint_with_sidecars(self):
         table, b, c = self.three_commits()
         table.write_adds("_sidecars/one.parquet", [b])

@@ -15,7 +15,8 @@ constexpr int64_t commits_at_once = 256;
 // The table after some number of commits.
 struct State {
   int64_t version = -1;
-  FileEntry last_read;  // If this file changes, the table was replaced.
+  FileEntry last_read;           // If this file changes, the table was replaced.
+  bool is_last_a_commit = true;  // Rather than a checkpoint.
   std::optional<Protocol> protocol;
   std::optional<Metadata> metadata;
   std::string metadata_path;
@@ -64,14 +65,11 @@ class DeltaLog final : public LakeLog {
       : folder_(std::move(folder)), wanted_(version) {}
 
   std::shared_ptr<const LakeVersion> read() override {
-    // Old commits are cleaned up oldest first, so while the last one read is there, so is any next.
     const bool is_same_table = result_ && folder_->is_unchanged(state_.last_read);
-    if (is_same_table &&
-        (wanted_ || !folder_->find_if_there(commit_file(*folder_, state_.version + 1)))) {
-      return result_;
-    }
+    if (is_same_table && (wanted_ || !may_have_later_version())) return result_;
     Segment segment;
     with_patience([&] { segment = find_segment(is_same_table); });
+    if (segment.continues && segment.version == state_.version) return result_;
     result_ = nullptr;
     if (!segment.continues) state_ = {};
     if (segment.checkpoint) read_checkpoint(*segment.checkpoint);
@@ -95,6 +93,13 @@ class DeltaLog final : public LakeLog {
   }
 
  private:
+  // Old commits are cleaned up oldest first, so while the last one read is there, so is any next.
+  // A checkpoint may outlast the commits after it.
+  bool may_have_later_version() const {
+    return !state_.is_last_a_commit ||
+           folder_->find_if_there(commit_file(*folder_, state_.version + 1)).has_value();
+  }
+
   Segment find_segment(bool can_continue) const {
     const LogFiles files(*folder_);
     Segment segment;
@@ -143,7 +148,9 @@ class DeltaLog final : public LakeLog {
     const std::vector<Place> sidecars = apply_files(parts);
     apply_files(sidecars);
     state_.version = checkpoint.version;
-    state_.last_read = checkpoint.parts[0];
+    const auto commit = folder_->find_if_there(commit_file(*folder_, checkpoint.version));
+    state_.last_read = commit.value_or(checkpoint.parts[0]);
+    state_.is_last_a_commit = commit.has_value();
   }
 
   void read_commits(int64_t count) {
@@ -152,6 +159,7 @@ class DeltaLog final : public LakeLog {
       commits.push_back(commit_file(*folder_, state_.version + step));
     apply_files(commits);
     state_.version += count;
+    state_.is_last_a_commit = true;
   }
 
   std::shared_ptr<const LakeVersion> finish() {
