@@ -95,6 +95,17 @@ class Log(DeltaCase):
         with self.fails(commit.name, "missing", "version 3"):
             self.ids()
 
+    def test_checksum_shows_that_a_commit_lost_a_line(self):
+        table, *_ = self.three_commits()
+        commit = table.commit_file(3)
+        checksum = commit.with_suffix(".crc")
+        for text in ("", '{"numFil', "{}", '{"numFiles":2}'):
+            checksum.write_text(text)
+            self.assertEqual([2, 3], self.ids())
+        commit.write_text("".join(commit.read_text().splitlines(True)[:-1]))
+        with self.fails(commit.name, checksum.name, "damaged"):
+            self.ids()
+
     def test_unknown_protocol_is_refused(self):
         for action, word in ((protocol("catalogManaged"), "catalogManaged"),
                              (protocol(version=4), "version 4")):

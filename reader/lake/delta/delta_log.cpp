@@ -5,6 +5,7 @@
 
 #include "reader/lake/delta/actions.h"
 #include "reader/lake/delta/log_files.h"
+#include "reader/lake/document/json.h"
 
 namespace pq::delta {
 namespace {
@@ -162,12 +163,31 @@ class DeltaLog final : public LakeLog {
     state_.is_last_a_commit = true;
   }
 
+  // Nothing else shows that a commit has lost whole lines.
+  void check_file_count() const {
+    const auto checksum = folder_->find_if_there(checksum_file(*folder_, state_.version));
+    if (!checksum) return;
+    uint64_t count = 0;
+    try {
+      count = Json(view(read_whole(*checksum))).root()["numFiles"].count();
+    } catch (const Error& error) {
+      // The table does not need it, and it may still be being written.
+      if (error.kind() == ErrorKind::corrupt || error.kind() == ErrorKind::io) return;
+      throw;
+    }
+    if (count == state_.files.size()) return;
+    fail(ErrorKind::corrupt, quote(state_.last_read.path),
+         ": the log is damaged here or earlier: it leaves ", state_.files.size(), " files, where ",
+         quote(checksum->path), " says ", count);
+  }
+
   std::shared_ptr<const LakeVersion> finish() {
     in_file(log_folder(*folder_).path, [&] {
       if (!state_.protocol) corrupt("the log has no protocol");
       state_.protocol->check();
       if (!state_.metadata) corrupt("the log has no metadata");
     });
+    check_file_count();
     if (!state_.schema) {
       state_.schema = std::make_shared<LakeField>(in_file(
           state_.metadata_path, [&] { return state_.metadata->parse_schema(*state_.protocol); }));

@@ -19,14 +19,21 @@ std::optional<int64_t> take_number(std::string_view& name, size_t digits) {
   return number;
 }
 
+std::string name_of(int64_t version, std::string_view ending) {
+  const std::string digits = std::to_string(version);
+  return concat(std::string(version_digits - digits.size(), '0'), digits, ending);
+}
+
 }  // namespace
 
 Place log_folder(const TableFolder& folder) { return folder.root() / "_delta_log"; }
 
 Place commit_file(const TableFolder& folder, int64_t version) {
-  const std::string digits = std::to_string(version);
-  return log_folder(folder) /
-         concat(std::string(version_digits - digits.size(), '0'), digits, ".json");
+  return log_folder(folder) / name_of(version, ".json");
+}
+
+Place checksum_file(const TableFolder& folder, int64_t version) {
+  return log_folder(folder) / name_of(version, ".crc");
 }
 
 LogFiles::LogFiles(const TableFolder& folder) : folder_(folder) {

@@ -13,6 +13,8 @@ namespace pq::delta {
 
 Place log_folder(const TableFolder& folder);
 Place commit_file(const TableFolder& folder, int64_t version);
+/// Some writers sum up the table here after each commit.
+Place checksum_file(const TableFolder& folder, int64_t version);
 
 struct Checkpoint {
   int64_t version = 0;
