@@ -208,6 +208,20 @@ class Columns(DeltaCase):
         self.open(self.path, "decimals=text", "timestamps=s")
         self.assertEqual([(3.0, 86400, "5.00")], self.rows("SELECT * FROM t WHERE n = '5.00'"))
 
+    def test_type_change_that_is_no_widening_is_refused(self):
+        def change(old, new):
+            self.create(struct({**field("id", new), "metadata": {
+                "delta.typeChanges": [{"fromType": old, "toType": new}]}}))
+        for types in (("byte", "long"), ("integer", "double"), ("float", "double"),
+                      ("long", "decimal(21,1)"), ("decimal(5,2)", "decimal(7,3)"),
+                      ("date", "timestamp_ntz")):
+            change(*types)
+            self.assertEqual([], self.ids())
+        for types in (("long", "string"), ("double", "float"), ("decimal(5,2)", "decimal(5,1)")):
+            change(*types)
+            with self.fails("protocol", "'id'", *types):
+                self.ids()
+
     def test_variant_needs_no_annotation(self):
         table = self.create(struct(v="variant"))
         pw.write(self.path / "a.parquet",

@@ -49,12 +49,43 @@ LeafType primitive_type(std::string_view name) {
   fail(ErrorKind::unsupported, "the type ", quote(name), " is not supported");
 }
 
+// Whether values and bounds that were written as one type keep their meaning as the other.
+bool is_widening(const LeafType& from, const LeafType& to) {
+  switch (from.meaning) {
+    case Meaning::null:
+      return true;
+    case Meaning::integer:
+      return to.meaning == Meaning::integer || to.meaning == Meaning::real ||
+             to.meaning == Meaning::decimal;
+    case Meaning::real:
+      return to.meaning == Meaning::real && to.physical.type == PhysicalType::float64;
+    case Meaning::decimal:
+      return to.meaning == Meaning::decimal && to.logical.scale >= from.logical.scale;
+    case Meaning::date:
+      return to.meaning == Meaning::timestamp;
+    default:
+      return to.meaning == from.meaning;
+  }
+}
+
+// Later versions of the protocol may allow more changes under the same feature.
+void check_type_changes(Datum changes, std::string_view column) {
+  for (const Datum change : changes) {
+    const std::string_view from = change["fromType"].text();
+    const std::string_view to = change["toType"].text();
+    if (is_widening(primitive_type(from), primitive_type(to))) continue;
+    fail(ErrorKind::unsupported, "column ", quote(column), " was changed from ", quote(from),
+         " to ", quote(to), ", which the protocol's type widening does not include");
+  }
+}
+
 LakeField parse_type(Datum type, ColumnMapping mapping, int depth);
 
 LakeField parse_field(Datum definition, ColumnMapping mapping, int depth) {
   LakeField field = parse_type(definition["type"], mapping, depth);
   field.name = definition["name"].text();
   const Datum metadata = definition["metadata"];
+  check_type_changes(metadata["delta.typeChanges"], field.name);
   field.stored_names.emplace_back(mapping == ColumnMapping::none
                                       ? field.name
                                       : metadata["delta.columnMapping.physicalName"].text());
