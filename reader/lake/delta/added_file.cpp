@@ -11,6 +11,8 @@
 namespace pq::delta {
 namespace {
 
+constexpr int64_t start_of_1973 = 94'694'400;
+
 enum class Side : int8_t { lower = -1, upper = 1 };
 
 // Writers put the count first. Statistics that start otherwise are parsed in full.
@@ -75,10 +77,12 @@ OwnedValue bound(Datum recorded, const LeafType& type, Side side) {
   // Timestamps are cut to milliseconds, and by some writers to seconds.
   const int64_t ticks = value.view().word;
   const int64_t second = ticks_per_second(type.unit());
-  const int64_t step = ticks % second == 0 ? second : second / 1000;
+  // Until 1972 some zones were not whole minutes from UTC, and an offset's seconds are not printed.
+  const bool is_old = ticks / second < start_of_1973;
+  const int64_t step = is_old ? 61 * second : ticks % second == 0 ? second : second / 1000;
   int64_t loose = 0;
   if (__builtin_add_overflow(ticks, static_cast<int>(side) * step, &loose)) return {};
-  return side == Side::lower && ticks > 0 ? value : OwnedValue(Value::integer(loose));
+  return side == Side::lower && !is_old ? value : OwnedValue(Value::integer(loose));
 }
 
 }  // namespace
