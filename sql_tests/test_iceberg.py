@@ -95,6 +95,13 @@ class Metadata(IcebergCase):
             with self.fails("m1.avro", "limit"):
                 self.ids()
 
+    def test_encryption_is_refused(self):
+        table, _ = self.two_commits()
+        for name in ("m1.avro", "snap2.avro"):
+            (table.folder / name).write_bytes(b"AGS1" + bytes(40))
+            with self.fails(name, "encrypted"):
+                self.ids()
+
     def test_other_formats_are_refused(self):
         table = self.create()
         table.commit(table.entry("a.orc", 1, file_format="ORC"))

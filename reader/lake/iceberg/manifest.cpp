@@ -28,6 +28,14 @@ ManifestReference parse_reference(Datum manifest) {
   return reference;
 }
 
+AvroReader open_avro(std::string_view bytes) {
+  constexpr std::string_view encrypted_magic = "AGS1";
+  if (bytes.starts_with(encrypted_magic)) {
+    fail(ErrorKind::unsupported, "it is encrypted, which is not supported");
+  }
+  return AvroReader(bytes);
+}
+
 // The type of a value where it is not null.
 const AvroType& without_null(const AvroType& type) {
   if (type.form != AvroType::Form::choice) return type;
@@ -70,7 +78,7 @@ std::vector<ManifestReference> list_manifests(Datum snapshot, const Locations& l
   const FileEntry file = locations.find(list_path);
   const Buffer<char> bytes = read_whole(file);
   in_file(file.path, [&] {
-    AvroReader reader(view(bytes));
+    AvroReader reader = open_avro(view(bytes));
     while (const std::optional<Datum> manifest = reader.next()) {
       references.push_back(parse_reference(*manifest));
     }
@@ -86,7 +94,7 @@ ManifestEntries parse_manifest(std::string_view bytes, const ManifestReference& 
                                const std::map<int64_t, PartitionSpec>& specs,
                                const Locations& locations) {
   constexpr size_t entries_between_checks = 1024;
-  AvroReader reader(bytes);
+  AvroReader reader = open_avro(bytes);
   const int64_t spec_id = reference.spec_id.value_or(
       parse_integer(reader.metadata()["partition-spec-id"].text_or("")).value_or(0));
   const auto spec = specs.find(spec_id);
