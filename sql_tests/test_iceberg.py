@@ -65,6 +65,11 @@ class Metadata(IcebergCase):
         with self.fails("00010-b", "00010-c", "same version"):
             self.ids()
 
+    def test_relative_path_starts_in_the_table(self):
+        table = self.create()
+        table.commit(table.file("a.parquet", {"id": [1]}, file_path="data/a.parquet"))
+        self.assertEqual([1], self.ids())
+
     def test_codecs(self):
         for codec in ("null", "deflate", "snappy", "zstandard"):
             self.two_commits(codec=codec)

@@ -27,6 +27,10 @@ Datum find_by(Datum list, std::string_view key, std::string_view id) {
   return {};
 }
 
+bool is_relative(std::string_view path) {
+  return !is_absolute(path) && without_scheme(path) == path;
+}
+
 PartitionSpec parse_spec(Datum fields) {
   PartitionSpec spec;
   for (const Datum field : fields) {
@@ -51,7 +55,9 @@ void append_flattened(Datum value, std::string& out) {
 }  // namespace
 
 Locations::Locations(std::shared_ptr<const TableFolder> folder, std::string_view recorded_root)
-    : folder_(std::move(folder)), root_(plain(recorded_root)) {}
+    : folder_(std::move(folder)),
+      root_(plain(recorded_root)),
+      is_root_relative_(is_relative(recorded_root)) {}
 
 Place Locations::place_of(std::string_view recorded) const {
   std::string_view path = plain(recorded);
@@ -60,11 +66,9 @@ Place Locations::place_of(std::string_view recorded) const {
     while (is_absolute(path)) path.remove_prefix(1);
     return folder_->root() / path;
   }
-  if (is_absolute(recorded) || without_scheme(recorded) != recorded) {
-    return folder_->place_of(recorded);
-  }
+  if (!is_relative(recorded)) return folder_->place_of(recorded);
   // A relative path starts where a relative root does.
-  return folder_->root() / (is_absolute(root_) ? std::string(path) : relative_path(root_, path));
+  return folder_->root() / (is_root_relative_ ? relative_path(root_, path) : std::string(path));
 }
 
 Metadata::Metadata(std::string_view bytes) {

@@ -25,6 +25,7 @@ class Locations {
  private:
   std::shared_ptr<const TableFolder> folder_;
   std::string root_;
+  bool is_root_relative_;
 };
 
 struct PartitionSpec {
