@@ -70,6 +70,13 @@ class Groups(ViewCase):
         self.check("SELECT min(coalesce(x, 0)), count(DISTINCT coalesce(x, 0)) FROM t")
         self.check("SELECT s, count(*) FROM t GROUP BY s COLLATE NOCASE")
 
+    def test_a_constant_that_is_json_stays_json(self):
+        self.write({"k": [1, 2, 2]})
+        for select in ["SELECT json_array(iif(k = 1, json('true'), 0)), count(*) FROM t GROUP BY 1",
+                       "SELECT DISTINCT json_array(CASE k WHEN 1 THEN '[[]]' -> 0 END) FROM t",
+                       "SELECT json_array(max(coalesce(nullif(k, 1), json('{}')))) FROM t"]:
+            self.check(select)
+
     def test_sqlite_finishes_windows_and_subqueries(self):
         self.write({"k": [1, 1, 2, 3], "n": [5, 6, 7, 8]})
         self.check("SELECT k, sum(sum(n)) OVER w, count(*) * 100 / (SELECT count(*) FROM copy), "

@@ -78,15 +78,23 @@ void HostRules::check_columns_are_visible(std::string_view table_sql,
   }
 }
 
+Statement HostRules::select(std::string_view expression, const Value& parameter) const try {
+  Statement statement = prepare(db_, concat("SELECT ", expression));
+  if (sqlite3_bind_parameter_count(statement.get()) != 0) bind(statement.get(), 1, parameter);
+  if (!step(statement.get())) decline("the authorizer ignores SELECT");
+  return statement;
+} catch (const StatementError& error) {
+  decline_after(error, "a constant cannot be computed");
+}
+
 OwnedValue HostRules::evaluate(std::string_view expression, const Value& parameter) const {
-  try {
-    const Statement statement = prepare(db_, concat("SELECT ", expression));
-    if (sqlite3_bind_parameter_count(statement.get()) != 0) bind(statement.get(), 1, parameter);
-    if (!step(statement.get())) decline("the authorizer ignores SELECT");
-    return OwnedValue(column_value(statement.get(), 0));
-  } catch (const StatementError& error) {
-    decline_after(error, "a constant cannot be computed");
-  }
+  return OwnedValue(column_value(select(expression, parameter).get(), 0));
+}
+
+std::optional<OwnedValue> HostRules::evaluate_plain(std::string_view expression) const {
+  const Statement statement = select(expression, {});
+  if (sqlite3_value_subtype(sqlite3_column_value(statement.get(), 0)) != 0) return std::nullopt;
+  return OwnedValue(column_value(statement.get(), 0));
 }
 
 std::optional<TimeReading> HostRules::time_reading() {

@@ -35,6 +35,8 @@ class HostRules {
 
   /// The value of an expression, in which `?1` stands for `parameter`.
   OwnedValue evaluate(std::string_view expression, const Value& parameter = {}) const;
+  /// The same, or nothing if the value has a subtype, as JSON does. The reader's values have none.
+  std::optional<OwnedValue> evaluate_plain(std::string_view expression) const;
 
   /// How the date functions round, or nothing if not in a way that the reader knows.
   std::optional<TimeReading> time_reading();
@@ -46,6 +48,8 @@ class HostRules {
   };
 
   void list_functions();
+  /// A statement whose current row holds the expression's value.
+  Statement select(std::string_view expression, const Value& parameter) const;
 
   sqlite3* db_;
   std::multimap<std::string, Overload> overloads_;

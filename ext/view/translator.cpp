@@ -108,7 +108,9 @@ Operand Translator::constant_expression(const Expression& expression) {
     if (const auto integer = parse_integer(text)) return constant(Value::integer(*integer));
     if (text[0] == '\'') return constant(Value::text(Token{Token::Type::string, text}.unquoted()));
   }
-  Operand value = constant(rules_.evaluate(text).view());
+  const std::optional<OwnedValue> plain = rules_.evaluate_plain(text);
+  if (!plain) throw Refusal();
+  Operand value = constant(plain->view());
   if (expression.form == Form::cast) {
     require(!trim(expression.word).empty());
     value.affinity = affinity_of(expression.word);
