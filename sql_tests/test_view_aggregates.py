@@ -106,6 +106,14 @@ class Joins(ViewCase):
         self.check("SELECT count(*) FROM cities, zones z JOIN t ON t.zone = z.zone "
                    "WHERE id = z.city")
 
+    def test_equality_with_a_hidden_column_means_what_its_table_says(self):
+        self.db.executescript("""CREATE VIRTUAL TABLE notes USING fts5(body);
+                                 INSERT INTO notes VALUES ('zone 3'), ('4 and 3'), ('5')""")
+        self.check("SELECT body, count(*) FROM t JOIN notes ON notes = zone WHERE zone > 0 "
+                   "GROUP BY 1", by_reader=False)
+        self.check("SELECT body, count(*) FROM t JOIN notes ON body = zone GROUP BY 1")
+        self.check("SELECT body, count(*) FROM t JOIN notes ON notes.rowid = zone GROUP BY 1")
+
     def test_the_other_tables_keys_prune(self):
         work = self.check("SELECT city, sum(fare) FROM t JOIN cities ON id = zone GROUP BY id")
         self.assertEqual(8, work["row_groups_pruned"])

@@ -21,6 +21,13 @@ bool is_rowid(std::string_view name) {
   return lower == "rowid" || lower == "oid" || lower == "_rowid_";
 }
 
+bool is_in_select_star(sqlite3* db, const std::string& table_sql, std::string_view column) {
+  const Statement all = try_prepare(db, ("SELECT * FROM " + table_sql).c_str());
+  return all && std::ranges::any_of(column_names(all.get()), [&](const std::string& name) {
+           return equal_ignoring_case(name, column);
+         });
+}
+
 void inherit(Expression& whole, const Expression& part) {
   whole.tables |= part.tables;
   whole.has_aggregate |= part.has_aggregate;
@@ -161,6 +168,11 @@ std::optional<size_t> Scope::find_column(size_t table, const std::string& name) 
                                     name.c_str(), &type, &collation, nullptr, nullptr,
                                     nullptr) != SQLITE_OK) {
     return std::nullopt;
+  }
+  // A virtual table may take a test of one for an argument, as full-text search takes `=` for
+  // MATCH.
+  if (!is_rowid(name) && !is_in_select_star(rules_.db(), table_sql(table), name)) {
+    throw Declined(concat(quote(name), " may be a hidden column of a joined table"));
   }
   if (type == nullptr) type = "";
   if (equal_ignoring_case(type, "any"))
