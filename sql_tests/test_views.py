@@ -95,6 +95,13 @@ class Definition(ViewCase):
         self.db.execute("INSERT INTO copy SELECT * FROM v")
         self.assertEqual(6, self.one("SELECT count(*) FROM copy"))
 
+    def test_nor_do_the_subqueries_of_a_vectorised_view(self):
+        self.db.execute("CREATE TABLE seen(k INTEGER PRIMARY KEY)")
+        self.view("SELECT k FROM t GROUP BY k HAVING k + 1 NOT IN (SELECT k FROM seen) "
+                  "AND k - 1 NOT IN (SELECT k FROM seen)")
+        _, work = self.measure("INSERT INTO seen SELECT * FROM v")
+        self.assertEqual(([1, 2], 0), (self.column("SELECT k FROM seen"), work["rows_returned"]))
+
     def test_it_lives_in_temp_only(self):
         with self.fails("temp"):
             self.db.execute("CREATE VIRTUAL TABLE v USING parquet_view(SELECT 1)")

@@ -3,6 +3,16 @@
 #include "ext/host/running_statements.h"
 
 namespace pq::ext {
+namespace {
+
+// SQLite cannot see that the statement which reads a view may write to the view's tables. This
+// computes every row before it gives the first.
+std::string materialised(std::string_view select) {
+  return concat("WITH \"the view's rows\" AS MATERIALIZED (", select,
+                ") SELECT * FROM \"the view's rows\"");
+}
+
+}  // namespace
 
 ViewRows::ViewRows(Connection& connection, ResultsTables& tables, const std::string& sql)
     : connection_(connection), sql_(sql), original_(prepare(connection.db(), sql)) {
@@ -17,7 +27,10 @@ ViewRows::ViewRows(Connection& connection, ResultsTables& tables, const std::str
 }
 
 Statement ViewRows::prepare_finish() try {
-  Statement finish = prepare(connection_.db(), vectorised_->finishing_sql(1));
+  // Its subqueries may read tables between one row and the next.
+  const std::string sql = vectorised_->finishing_sql(1);
+  Statement finish =
+      prepare(connection_.db(), is_writing(connection_.db()) ? materialised(sql) : sql);
   vectorised_->source().bind_to(finish.get(), 1);
   return finish;
 } catch (const StatementError& error) {
@@ -48,11 +61,8 @@ bool ViewRows::start_vectorised() {
 }
 
 bool ViewRows::start_by_sqlite() {
-  // SQLite cannot see that the statement which reads this view may write to the view's tables.
-  statement_ = is_writing(connection_.db())
-                   ? prepare(connection_.db(), concat("WITH \"the view's rows\" AS MATERIALIZED (",
-                                                      sql_, ") SELECT * FROM \"the view's rows\""))
-                   : std::move(original_);
+  statement_ = is_writing(connection_.db()) ? prepare(connection_.db(), materialised(sql_))
+                                            : std::move(original_);
   return step(statement_.get());
 }
 
