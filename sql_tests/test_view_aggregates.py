@@ -118,6 +118,14 @@ class Joins(ViewCase):
         work = self.check("SELECT city, sum(fare) FROM t JOIN cities ON id = zone GROUP BY id")
         self.assertEqual(8, work["row_groups_pruned"])
 
+    def test_a_long_text_is_not_copied_for_each_row_of_a_batch(self):
+        self.write({"zone": [1] * 4000, "n": list(range(4000))})
+        self.db.execute("UPDATE cities SET city = ?", ["x" * 40_000])
+        select = "SELECT max(length({})) FROM t JOIN cities ON id = zone"
+        self.check(select.format("upper(city)"))
+        for text in ["city || n", "iif(n >= 0, city, '')"]:
+            self.check(select.format(text), by_reader=False)
+
     def test_a_key_may_have_more_matches_than_a_batch_has_rows(self):
         self.db.execute("CREATE TABLE many AS WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT "
                         "n + 1 FROM c LIMIT 60000) SELECT n, CAST(n % 6 AS INT) AS zone FROM c")

@@ -1,8 +1,15 @@
 #include "reader/compute/kernel.h"
 
+#include "reader/base/limits.h"
+#include "reader/compute/declined.h"
 #include "reader/compute/scalar.h"
 
 namespace pq {
+
+void Kernel::check_text_bytes(size_t bytes) {
+  constexpr size_t max_bytes = 32 * mib;
+  if (bytes > max_bytes) decline("the texts of one batch grow very long");
+}
 
 void Kernel::run(const Operands& in, Vector& out) {
   std::vector<Value> arguments(in.vectors.size());
@@ -10,6 +17,7 @@ void Kernel::run(const Operands& in, Vector& out) {
   for (size_t row = 0; row < in.rows; ++row) {
     for (size_t i = 0; i < arguments.size(); ++i) arguments[i] = in[i].at(row);
     out.append(apply(node_, arguments, scratch));
+    check_text_bytes(out.heap.size());
   }
 }
 

@@ -88,7 +88,10 @@ class ChoiceKernel final : public Kernel {
       out.has_null_codes = has_null_label_;
       return;
     }
-    for (size_t row = 0; row < in.rows; ++row) out.append(in[choices_[branches[row]]].at(row));
+    for (size_t row = 0; row < in.rows; ++row) {
+      out.append(in[choices_[branches[row]]].at(row));
+      check_text_bytes(out.heap.size());
+    }
   }
 
  private:

@@ -27,6 +27,9 @@ class TextKernel final : public Kernel {
     slices_.words.append(texts.words.data(), in.rows);
     if (op == Op::substring) cut_slices(in);
     copy_nulls(texts, slices_);
+    size_t bytes = 0;
+    for (size_t row = 0; row < in.rows; ++row) bytes += slices_.bytes_at(row).size();
+    check_text_bytes(bytes);
     out.append(slices_);
     if (op == Op::substring) return;
     if (op == Op::lower) return change_case(out.heap, [](char c) { return ascii_lower(c); });
