@@ -2,10 +2,11 @@
 import math
 import os
 import random
+import re
 import unittest
 
 import differential_views
-from support import SANITIZED
+from support import SANITIZED, run_shell
 from support import parquet_writer as writer
 from support.views import ViewCase
 
@@ -63,6 +64,19 @@ class Groups(ViewCase):
             self.check("SELECT DISTINCT s, k FROM t ORDER BY 2 DESC, 1 LIMIT 50")
             self.check("SELECT k, sum(n % 50) AS q FROM t GROUP BY k HAVING count(*) > 1 "
                        "ORDER BY q DESC, k LIMIT 10 OFFSET 3")
+
+    @unittest.skipIf(SANITIZED, "the sanitizers take memory of their own")
+    def test_a_long_key_is_not_copied_for_each_group(self):
+        writer.write_table(self.tmp / "t.parquet", {"k": [1] * 4000, "n": list(range(4000))})
+        output = run_shell("""
+            CREATE VIRTUAL TABLE temp.t USING parquet('t.parquet');
+            CREATE TABLE long AS SELECT 1 AS k, hex(zeroblob(25000)) AS text;
+            CREATE VIRTUAL TABLE temp.v USING parquet_view(
+              SELECT n, text, count(*) FROM t JOIN long USING (k) GROUP BY n, text);
+            SELECT sum(length(text)) FROM v;\n.shell grep VmHWM /proc/$PPID/status
+            """, self.tmp)
+        self.assertIn("200000000", output)
+        self.assertLess(int(re.search(r"(\d+) kB", output)[1]), 100_000)
 
     def test_the_first_of_equal_values_stands_for_them(self):
         self.write({"x": [None, 0.0, 1.0, 1.0], "s": ["b", "B", "A", "a"]}, group_rows=1)

@@ -24,7 +24,8 @@ class Aggregation {
 
   Results form() const { return form_; }
 
-  /// Replaces `batch` with one row or more, or returns false at the end.
+  /// Replaces `batch` with one row or more, or returns false at the end. Its texts last until the
+  /// next call.
   bool next(Batch& batch);
 
  private:

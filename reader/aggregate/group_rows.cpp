@@ -89,11 +89,11 @@ void GroupRows::sort(const Interrupt& interrupt) {
   order_.swap(sorted);
 }
 
-void GroupRows::deliver(NodeId expression, const Vector& values, Vector& out) const {
+void GroupRows::deliver(NodeId expression, Vector& values, Vector& out) const {
   out.reset();
   const Mapping* mapping = times_.mapping_of(query_.program, expression);
   if (mapping != nullptr && values.kind != Kind::null) return mapping->convert(values, out);
-  out.append(values);
+  std::swap(out, values);
 }
 
 void GroupRows::start_batch(std::span<const uint32_t> groups, Batch& batch) {

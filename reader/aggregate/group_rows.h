@@ -12,7 +12,8 @@ class GroupRows {
   GroupRows(std::unique_ptr<GroupTable> groups, const AggregateQuery& query,
             const StoredTimes& times, Results form, const Interrupt& interrupt);
 
-  /// Replaces `batch` with one row or more, or returns false at the end.
+  /// Replaces `batch` with one row or more, or returns false at the end. Its texts may point
+  /// into this object.
   bool next(Batch& batch);
 
  private:
@@ -23,8 +24,9 @@ class GroupRows {
   void sort(const Interrupt& interrupt);
   bool next_distinct_values(Batch& batch);
   void start_batch(std::span<const uint32_t> groups, Batch& batch);
-  /// Makes the expression's values SQL values that have their own bytes.
-  void deliver(NodeId expression, const Vector& values, Vector& out) const;
+  /// Makes the expression's values SQL values, and may spoil `values`. Texts stay where they are,
+  /// since a long one may be part of every group's key.
+  void deliver(NodeId expression, Vector& values, Vector& out) const;
 
   std::unique_ptr<GroupTable> groups_;
   const AggregateQuery& query_;
