@@ -21,6 +21,8 @@ DELAY = 0.03
 FILES, PARTITIONS, ROWS_IN_A_FILE = 1000, 100, 2000
 # Where conda-forge's package puts it. Given a name instead, DuckDB might try to download it.
 HTTPFS = Path(sys.prefix) / "duckdb/extensions"
+# That build lacks DuckDB's signature. Whether to load it anyway is for whoever runs this to say.
+LOADS_UNSIGNED = os.environ.get("BENCH_UNSIGNED_HTTPFS") == "1"
 
 
 @contextmanager
@@ -35,8 +37,7 @@ def slow_server():
 
 def run_duckdb(work, server, sql, path):
     """As `Workload.run_duckdb`, with httpfs."""
-    # conda-forge's builds lack DuckDB's signature, so its recipe loads them as unsigned too.
-    with duckdb.connect(config={"allow_unsigned_extensions": True,
+    with duckdb.connect(config={"allow_unsigned_extensions": LOADS_UNSIGNED,
                                 "autoinstall_known_extensions": False,
                                 "autoload_known_extensions": False}) as db:
         db.execute(f"LOAD {literal(next(HTTPFS.rglob('httpfs.duckdb_extension')))}")
@@ -56,12 +57,12 @@ def compare(work, server, sql, path, duckdb_path, total_bytes):
         costs[name] = (f"{server.round_trips} round trips, {len(server.requests)} requests, "
                        f"{server.sent_bytes / total_bytes:.1%} of the bytes")
         return result
-    engines = {"ours": partial(run_sqlite, sql, parquet(path), work.app),
-               "DuckDB": partial(run_duckdb, work, server, sql, duckdb_path)}
+    engines = {"ours": partial(run_sqlite, sql, parquet(path), work.app)}
+    if LOADS_UNSIGNED:
+        engines["DuckDB"] = partial(run_duckdb, work, server, sql, duckdb_path)
     times = race({name: partial(measured, name, engine) for name, engine in engines.items()},
                  only_once=["DuckDB"])
-    return (f"{times['ours'] * 1000:.0f} ms, {costs['ours']}; "
-            f"DuckDB {times['DuckDB'] * 1000:.0f} ms, {costs['DuckDB']}")
+    return "; DuckDB ".join(f"{times[name] * 1000:.0f} ms, {costs[name]}" for name in engines)
 
 
 def over_http(work):
