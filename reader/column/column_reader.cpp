@@ -41,8 +41,6 @@ void LeafColumnReader::append_converted(Vector& out) {
     stored_.flatten();
     return mapping_.convert(stored_, out);
   }
-  // A NaN that is converted to another type becomes a NULL among the entries.
-  if (stored_.kind == Kind::real && !mapping_.is_identity()) stored_.has_null_codes = true;
   if (is_number(sql_dictionary_->kind)) {
     // Looking numbers up here spares the consumer's thread the cache misses.
     out.flatten();
