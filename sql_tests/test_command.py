@@ -106,6 +106,11 @@ class Command(Case):
             CREATE TABLE "a/b" AS SELECT * FROM 'trips.parquet'; SELECT count(*) FROM 'a/b'"""))
         self.assertIn("no such file", self.command("-c", "SELECT * FROM 'absent.parquet'")[1])
 
+    def test_a_quoted_path_outlasts_a_rollback(self):
+        select = "SELECT id FROM 'trips.parquet' LIMIT 1;"
+        self.assertEqual((0, "1\n1\n1\n"),
+                         self.command("-c", f"BEGIN; {select} ROLLBACK; {select} {select}"))
+
     def test_create_table_quotes_everything(self):
         w.write_table(self.tmp / "it's, a.parquet", {'a,"b': [b"x"], "c": [1]})
         self.assertEqual((0, "[('x',)] ['kept']\nrefused\n"), self.python("-c", """if True:

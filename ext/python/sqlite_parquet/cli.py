@@ -115,7 +115,7 @@ class _Session:
 
     def _create_table(self, name: str, path: str) -> None:
         options = {} if is_hfile(path) else self._options
-        self.steps.append(create_table("temp", name, [path], options))
+        self.steps.append(create_table("temp", name, [path], options, may_exist=True))
 
     def _open_quoted_path(self, path: str) -> Optional[str]:
         if not _looks_like_path(path) or path.lower() in map(str.lower, self._users_names):
@@ -124,7 +124,7 @@ class _Session:
         if path not in names:
             stem = "./" + path if path.lower().startswith("sqlite_") else path
             names[path] = unused_name(stem, [*self._users_names, *names.values()])
-            self._create_table(names[path], path)
+        self._create_table(names[path], path)  # Each time, since a ROLLBACK may have undone it.
         return identifier(names[path])
 
 

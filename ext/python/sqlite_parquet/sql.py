@@ -91,10 +91,12 @@ def is_hfile(path: str) -> bool:
     return without_query(path).lower().endswith(".hfile")
 
 
-def create_table(schema: str, name: str, paths: list[str], options: Mapping[str, object]) -> str:
+def create_table(schema: str, name: str, paths: list[str], options: Mapping[str, object], *,
+                 may_exist: bool = False) -> str:
     """The statement that creates a table. An option whose value is None is left out."""
     module = "hfile" if paths and is_hfile(paths[0]) else "parquet"
     arguments = [*map(literal, paths),
                  *(_option(key, value) for key, value in options.items() if value is not None)]
-    return (f"CREATE VIRTUAL TABLE {identifier(schema)}.{identifier(name)} "
+    condition = "IF NOT EXISTS " if may_exist else ""
+    return (f"CREATE VIRTUAL TABLE {condition}{identifier(schema)}.{identifier(name)} "
             f"USING {module}({', '.join(arguments)})")
