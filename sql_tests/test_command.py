@@ -111,6 +111,11 @@ class Command(Case):
         self.assertEqual((0, "1\n1\n1\n"),
                          self.command("-c", f"BEGIN; {select} ROLLBACK; {select} {select}"))
 
+    def test_a_statement_may_start_with_from(self):
+        w.write_table(self.tmp / "a.parquet", {"x": [1, 2], "y": [3, 4]})
+        self.assertEqual((0, "1|3\n2|4\n2|4\n"), self.command(
+            "-c", "FROM 'a.parquet'; -- The last row.\nfrom 'a.parquet' WHERE x = 2"))
+
     def test_create_table_quotes_everything(self):
         w.write_table(self.tmp / "it's, a.parquet", {'a,"b': [b"x"], "c": [1]})
         self.assertEqual((0, "[('x',)] ['kept']\nrefused\n"), self.python("-c", """if True:

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NoReturn, Optional
 
 from sqlite_parquet import __version__, loadable_path
-from sqlite_parquet.script import quoted_names_created, replace_quoted_tables, split_statements
+from sqlite_parquet.script import (quoted_names_created, replace_quoted_tables, split_statements,
+                                   with_select)
 from sqlite_parquet.sql import (create_table, identifier, is_hfile, literal, name_tables,
                                 unused_name)
 from sqlite_parquet.views import suits_a_view, through_a_view
@@ -95,7 +96,7 @@ class _Session:
             self.steps.append(command)
             return
         for text in split_statements(command):
-            statement = replace_quoted_tables(text, self._open_quoted_path)
+            statement = replace_quoted_tables(with_select(text), self._open_quoted_path)
             self._users_names += quoted_names_created(statement)
             self._last_as_given = statement
             if suits_a_view(statement) and self._may_create_views():

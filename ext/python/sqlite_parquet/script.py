@@ -30,6 +30,12 @@ def split_statements(sql: str) -> list[str]:
     return [text for text in [*statements, sql[start:]] if any(tokens(text))]
 
 
+def with_select(statement: str) -> str:
+    """A statement that starts with FROM selects every column, as it does in DuckDB."""
+    first = next(tokens(statement), None)
+    return "SELECT * " + statement if first and first[0].upper() == "FROM" else statement
+
+
 def _unquoted(token: str) -> Optional[str]:
     is_quoted = len(token) > 1 and token[0] in "'\""
     return token[1:-1].replace(token[0] * 2, token[0]) if is_quoted else None
