@@ -116,6 +116,16 @@ class Command(Case):
         self.assertEqual((0, "1|3\n2|4\n2|4\n"), self.command(
             "-c", "FROM 'a.parquet'; -- The last row.\nfrom 'a.parquet' WHERE x = 2"))
 
+    def test_create_table_takes_any_collection_for_a_list(self):
+        self.assertEqual((0, "[(101.0, '3')]\n"), self.python("-c", """if True:
+            import sqlite3, sqlite_parquet
+            db = sqlite3.connect(":memory:")
+            sqlite_parquet.create_table(db, "t", "trips.parquet", row_groups=range(1, 3),
+                                        rename=["id:n"], types=["n REAL", "zone TEXT"],
+                                        columns={"n": 0, "zone": 0}.keys())
+            print(db.execute("SELECT * FROM t LIMIT 1").fetchall())
+            db.close()"""))
+
     def test_create_table_quotes_everything(self):
         w.write_table(self.tmp / "it's, a.parquet", {'a,"b': [b"x"], "c": [1]})
         self.assertEqual((0, "[('x',)] ['kept']\nrefused\n"), self.python("-c", """if True:

@@ -75,15 +75,15 @@ def identifier(name: object) -> str:
 
 
 def _option(name: str, value: object) -> str:
-    """A dictionary gives `types` or `rename`, and a list gives names or intervals."""
+    """A dictionary gives `types` or `rename`, and any other collection gives a list's items."""
     if not re.fullmatch(r"\w+", name, re.ASCII):
         raise ValueError(f"{name!r} is not the name of an option")
     if isinstance(value, Mapping):
         value = ", ".join(f"{identifier(key)}:{identifier(item)}" if name.lower() == "rename"
                           else f"{identifier(key)} {item}" for key, item in value.items())
-    elif isinstance(value, (list, tuple)):
-        value = ", ".join(str(item) if name.lower() == "row_groups" else identifier(item)
-                          for item in value)
+    elif isinstance(value, Iterable) and not isinstance(value, (str, bytes)):
+        holds_names = name.lower() not in ("rename", "row_groups", "types")
+        value = ", ".join(identifier(item) if holds_names else str(item) for item in value)
     return f"{name}={literal(value)}"
 
 
