@@ -47,6 +47,16 @@ class Folders(Case):
             (self.tmp / "b.parquet").write_bytes(whole)
         self.assertNotIn("files_skipped", self.measure("SELECT 1")[1])
 
+    def test_an_empty_file_counts_as_incomplete(self):
+        self.write("a.parquet")
+        for name in ("b.parquet", "marker"):
+            (self.tmp / name).touch()
+        self.open(self.tmp, "incomplete=skip")
+        self.assertEqual([1], self.column("SELECT n FROM t"))
+        self.assertEqual(1, self.one("SELECT files_skipped FROM parquet_scan_stats"))
+        self.write("b.parquet", 2)
+        self.assertEqual([1, 2], self.column("SELECT n FROM t"))
+
     def test_skipping_hides_no_other_damage(self):
         whole = self.write("a.parquet").read_bytes()
         for data, word in [(b"<html>", "not a Parquet file"),

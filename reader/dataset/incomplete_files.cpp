@@ -24,6 +24,7 @@ bool read_changing_file(FileEntry entry, const std::function<void(const FileEntr
 std::shared_ptr<const ParquetFile> open_if_complete(const FileEntry& entry) {
   std::shared_ptr<const ParquetFile> opened;
   read_changing_file(entry, [&](const FileEntry& current) {
+    if (current.size == 0) return;
     try {
       opened = ParquetFile::open(current);
     } catch (const Error& error) {

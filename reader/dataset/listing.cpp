@@ -184,7 +184,8 @@ class Walker {
     const bool is_named_parquet = has_parquet_extension(name);
     if (info.type == PathType::file) {
       if (info.is_link) context_.confinement().check(entry.location, entry.path);
-      if (info.size == 0) return;
+      // A writer that buffers leaves its file empty at first, and that counts as incomplete.
+      if (info.size == 0 && !(is_named_parquet && rules_.allows_changing_files)) return;
       std::vector<ListedFile>& files =
           is_named_parquet || rules_.is_known(entry) ? files_ : unnamed_;
       files.push_back({std::move(entry), folder.relative});

@@ -21,6 +21,7 @@ struct ListingRules {
   std::function<bool(const FileEntry&)> is_known;
   bool allows_empty_folders = false;
   /// Whether a file that changes while it is looked at is passed over, and is no error.
+  /// An empty file with a Parquet name is then listed, as one that is yet to be written.
   bool allows_changing_files = false;
   /// Whether a lake table's files are listed as any others. If not, meeting one is an error.
   bool allows_lake_tables = false;
