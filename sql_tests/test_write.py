@@ -179,6 +179,7 @@ class Destination(WritingCase):
             self.refuses("lake", to=above / "link/a.parquet")
             for folder in (above, above / "table", above / "table/new/deeper"):
                 self.refuses("lake", "partition_by=k", "overwrite=on", to=folder)
+            self.refuses("no such folder", "partition_by=k", to=above / "absent/../table/new")
             self.write("SELECT 1", to=above / "beside.parquet")
 
     def test_an_error_or_an_interrupt_leaves_the_destination_as_it_was(self):

@@ -50,7 +50,11 @@ std::string destination_location(const std::string& path, const std::string& bas
 
 void refuse_inside_lake(const Context& context, const std::string& location) {
   std::string folder = location;
-  while (!folder.empty() && !real_path(folder)) folder = folder_above(folder);
+  for (; !folder.empty() && !real_path(folder); folder = folder_above(folder)) {
+    // Making the missing folders would open a way to a place that has not been checked.
+    if (last_name_of(folder) == "..")
+      fail(ErrorKind::io, "no such folder as ", quote(folder_above(folder)));
+  }
   folder = real_path(folder).value_or("");
   for (std::string below; folder != below; folder = folder_above(below)) {
     refuse_lake(find_lake_format(*context.file_system(folder), folder), folder);
