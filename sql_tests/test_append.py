@@ -76,6 +76,14 @@ class Tables(AppendCase):
                     self.assertEqual(rows * 2, self.rows(select))
                 self.db.execute("DROP TABLE a")
 
+    def test_a_timestamp_that_the_table_could_not_show_is_refused(self):
+        for name, options in [("a", []), ("b", ["partition_by=at"])]:
+            self.create(TYPES, "timestamps=ns", *options, name=name, path=self.tmp / name)
+            with self.fails("cannot convert", "column 'at', row 2"):
+                self.db.execute(f"INSERT INTO {name}(at) VALUES (5), ('9999-12-31')")
+            self.db.execute(f"INSERT INTO {name}(at) VALUES ('1970-01-01 00:00:01')")
+            self.assertEqual([10**9], self.column(f"SELECT at FROM {name}"))
+
     def test_only_insert_is_taken(self):
         self.create(TYPES)
         self.insert(1)

@@ -19,9 +19,16 @@ Append::Append(AppendFolder folder, WritePlan plan, std::optional<TimeUnit> time
 
 void Append::spell_out_timestamps(std::span<Value> row) {
   for (size_t i = 0; i < row.size(); ++i) {
-    if (!is_number(row[i].kind) || plan_.columns()[i].type != DeclaredType{SqlType::timestamp})
-      continue;
-    if (const auto instant = to_timestamp(row[i], {.timestamp_unit = timestamp_unit_}))
+    const OutputColumn& column = plan_.columns()[i];
+    if (row[i].is_null() || column.type != DeclaredType{SqlType::timestamp}) continue;
+    const auto instant = to_timestamp(row[i], {.timestamp_unit = timestamp_unit_});
+    if (!instant) continue;
+    // One that the table could not show would fail every later query of the column.
+    if (!instant->to_ticks(*timestamp_unit_)) {
+      located([&] { return place_of(column, rows_.numbers().count() + 1); },
+              [&] { cannot_convert(row[i], {SqlType::timestamp}); });
+    }
+    if (is_number(row[i].kind))
       row[i] = Value::text(timestamp_text(*instant, std::nullopt, timestamp_texts_[i]));
   }
 }
