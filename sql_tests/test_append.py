@@ -76,6 +76,21 @@ class Tables(AppendCase):
                     self.assertEqual(rows * 2, self.rows(select))
                 self.db.execute("DROP TABLE a")
 
+    def test_renamed_columns_are_stored_under_the_names_that_the_files_have(self):
+        self.write("SELECT 1 AS x, 2 AS y, 3 AS z, 4 AS k", "partition_by=k")
+        self.create("rename='x:y, y:x, z:last, k:key'", "bloom=last")
+        self.db.execute("INSERT INTO a(y, x, last, key) VALUES (5, 6, 7, 8)")
+        rows = [(1, 2, 3, 4), (5, 6, 7, 8)]
+        self.assertEqual(rows, self.rows("SELECT y, x, last, key FROM a"))
+        self.assertEqual(rows, self.read())
+
+    def test_renamed_columns_read_back_from_a_new_folder_or_are_refused(self):
+        self.create("types='x INTEGER, y TEXT'", "rename='x:y, y:x'", "partition_by=y")
+        self.db.execute("INSERT INTO a VALUES (1, 'one')")
+        self.assertEqual([(1, "one")], self.rows("SELECT x, y FROM a"))
+        with self.fails("column 'x'", "rename"):
+            self.create("types='x INTEGER'", "rename='x:y'", name="b", path=self.tmp / "new")
+
     def test_a_timestamp_that_the_table_could_not_show_is_refused(self):
         for name, options in [("a", []), ("b", ["partition_by=at"])]:
             self.create(TYPES, "timestamps=ns", *options, name=name, path=self.tmp / name)

@@ -41,6 +41,10 @@ bool has_name(std::span<const std::string> names, std::string_view wanted) {
                              [&](const auto& name) { return equal_ignoring_case(name, wanted); });
 }
 
+std::vector<PartitionValue> partitions_of(const TableFile& file, const AppendFolder& folder) {
+  return parse_partitions(relative_path(folder.location, parent_of(file.file->entry().location)));
+}
+
 // The table's partition keys, outermost first.
 std::vector<std::string> existing_keys(const Snapshot& snapshot, const AppendFolder& folder,
                                        const TableOptions& options) {
@@ -51,8 +55,7 @@ std::vector<std::string> existing_keys(const Snapshot& snapshot, const AppendFol
   const TableFile* last = last_file(snapshot);
   if (last == nullptr) return unplaced;
   std::vector<std::string> keys;
-  for (const PartitionValue& partition :
-       parse_partitions(relative_path(folder.location, parent_of(last->file->entry().location)))) {
+  for (const PartitionValue& partition : partitions_of(*last, folder)) {
     const std::string key = options.column_name(partition.key);
     if (std::erase_if(unplaced, [&](const auto& name) { return equal_ignoring_case(name, key); }) !=
         0)
@@ -61,6 +64,39 @@ std::vector<std::string> existing_keys(const Snapshot& snapshot, const AppendFol
   keys.insert(keys.end(), unplaced.begin(), unplaced.end());
   return keys;
 }
+
+// Undoes `rename`: gives a column the name under which the table will find it in a new file.
+class StoredNames {
+ public:
+  StoredNames(const TableFile* last, const AppendFolder& folder, const TableOptions& options)
+      : options_(options) {
+    if (last == nullptr || options.renames.empty()) return;
+    for (const ColumnSource& source : last->sources) {
+      if (source.field != nullptr) in_last_file_.push_back(source.field->path());
+    }
+    for (const PartitionValue& partition : partitions_of(*last, folder))
+      in_last_file_.push_back(partition.key);
+  }
+
+  std::string of(const std::string& name) const {
+    const auto reads_as_name = [&](const std::string& stored) {
+      return equal_ignoring_case(options_.column_name(stored), name);
+    };
+    for (const std::string& stored : in_last_file_) {
+      if (reads_as_name(stored)) return stored;
+    }
+    if (reads_as_name(name)) return name;
+    for (const Rename& rename : options_.renames) {
+      if (reads_as_name(rename.from)) return rename.from;
+    }
+    fail(ErrorKind::usage, "append=on cannot write column ", quote(name),
+         ", which rename would read back under another name");
+  }
+
+ private:
+  const TableOptions& options_;
+  std::vector<std::string> in_last_file_;
+};
 
 }  // namespace
 
@@ -105,7 +141,14 @@ WritePlan plan_append(const Dataset& dataset, const AppendFolder& folder) {
     fail(ErrorKind::usage, quote(folder.path),
          ": partition_by differs from how its files are partitioned, and so needs types=");
   }
-  return {std::move(columns), std::move(write), options.types};
+
+  const StoredNames stored_names(last_file(snapshot), folder, options);
+  std::vector<DeclaredColumn> types = options.types;
+  for (OutputColumn& column : columns) column.name = stored_names.of(column.name);
+  for (DeclaredColumn& column : types) column.name = stored_names.of(column.name);
+  for (std::string& name : write.partition_by) name = stored_names.of(name);
+  for (std::string& name : write.bloom) name = stored_names.of(name);
+  return {std::move(columns), std::move(write), types};
 }
 
 }  // namespace pq
