@@ -2,7 +2,7 @@
 import shutil
 import sqlite3
 
-from support import connect, literal
+from support import MODULE, connect, literal
 from support.writing import TYPES, AppendCase, tree
 
 
@@ -89,3 +89,28 @@ class Guards(AppendCase):
                 self.db.execute(schema)
                 self.db.execute(use)
         self.assertFalse((self.tmp / "new").exists())
+
+    def test_a_database_cannot_make_its_names_or_values_pass_for_a_call(self):
+        call = f"parquet_write({literal(self.tmp / 'new')}, 'SELECT 1')"
+        stranger = sqlite3.connect(self.tmp / "theirs.db")
+        stranger.create_function("parquet_write", 2, max, deterministic=True)
+        stranger.create_function("parquet_trust", 0, int, deterministic=True)
+        stranger.executescript(f"""
+            CREATE TABLE t(a, "parquet_write(" AS ({call}), "parquet_trust(" AS (parquet_trust()));
+            INSERT INTO t(a) VALUES (1);
+            CREATE TABLE parquet_write(a CHECK ({call}))""")
+        stranger.close()
+        self.db.close()
+        self.db = sqlite3.connect(self.tmp / "theirs.db", isolation_level=None)
+        self.rows("SELECT * FROM sqlite_schema")  # SQLite does not yet know the functions.
+        self.db.enable_load_extension(True)
+        self.db.load_extension(MODULE)
+        for sql in ('SELECT "parquet_write(" FROM t', "SELECT [parquet_trust(] FROM t",
+                    "SELECT * FROM t -- parquet_write(), parquet_trust()",
+                    "INSERT INTO parquet_write VALUES ('parquet_write(')",
+                    "INSERT INTO parquet_write(a) VALUES (1)",
+                    "INSERT INTO main.parquet_write(a) VALUES (1)"):
+            with self.subTest(sql), self.assertRaisesRegex(sqlite3.Error, "unsafe|not allowed"):
+                self.rows(sql)
+        self.assertFalse((self.tmp / "new").exists())
+        self.assertEqual(1, self.one(f"SELECT {call.replace('(', ' /* mine */ (', 1)}"))

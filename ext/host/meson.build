@@ -9,4 +9,5 @@ small_ext_sources += files(
   'permissions.cpp',
   'spill_file.cpp',
   'table_registry.cpp',
+  'tokens.cpp',
 )

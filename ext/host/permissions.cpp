@@ -1,6 +1,10 @@
 #include "ext/host/permissions.h"
 
-#include "reader/base/text.h"
+#include <algorithm>
+#include <array>
+
+#include "ext/host/tokens.h"
+#include "reader/base/error.h"
 
 namespace pq::ext {
 namespace {
@@ -28,12 +32,18 @@ std::optional<bool> is_query_only(sqlite3* db) {
   return std::nullopt;
 }
 
-// A name in quotes does not count, since tools quote the names of a stranger's tables.
+// Tools put a stranger's names and values into their own SQL. So nothing in quotes counts, nor does
+// the name of a table or of a parameter.
 bool calls(std::string_view sql, std::string_view function) {
-  const std::string lower = ascii_lower(sql);
-  for (size_t at = lower.find(function); at != std::string::npos;
-       at = lower.find(function, at + 1)) {
-    if (trim(std::string_view(lower).substr(at + function.size())).starts_with('(')) return true;
+  constexpr std::array before_other_names = {"into", "from", "join", "on", "table", "exists",
+                                             ".",    ":",    "@",    "$",  "#"};
+  const std::vector<Token> tokens = tokenize(sql);
+  for (size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const auto follows = [&](std::string_view word) { return tokens[i - 1].is(word); };
+    if (tokens[i].is(function) && tokens[i + 1].is("(") &&
+        std::ranges::none_of(before_other_names, follows)) {
+      return true;
+    }
   }
   return false;
 }
@@ -70,13 +80,16 @@ void Permissions::check_trusts(const TableRecord& table, std::string_view action
        "SELECT parquet_trust() first");
 }
 
+// Any version of SQLite lets a constraint or a generated column make the call, if it read the
+// schema before this module was loaded.
 void Permissions::check_called_directly(std::string_view function) const {
   for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr;
        s = sqlite3_next_stmt(db_, s)) {
     const char* sql = sqlite3_stmt_busy(s) != 0 ? sqlite3_sql(s) : nullptr;
     if (sql != nullptr && calls(sql, function)) return;
   }
-  fail(ErrorKind::usage, function, " is not allowed in a view, a trigger or a constraint");
+  fail(ErrorKind::usage, function,
+       " is not allowed in a view, a trigger, a constraint or a generated column");
 }
 
 }  // namespace pq::ext

@@ -2,8 +2,8 @@
 
 #include <initializer_list>
 
+#include "ext/host/tokens.h"
 #include "ext/view/syntax.h"
-#include "ext/view/tokens.h"
 
 namespace pq::ext {
 

@@ -14,7 +14,6 @@ small_ext_sources += files(
   'select_parser.cpp',
   'statements.cpp',
   'syntax.cpp',
-  'tokens.cpp',
   'translate_calls.cpp',
   'translator.cpp',
   'vectorised_select.cpp',

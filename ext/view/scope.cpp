@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ext/view/tokens.h"
+#include "ext/host/tokens.h"
 #include "reader/base/text.h"
 #include "reader/compute/declined.h"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "ext/view/tokens.h"
+#include "ext/host/tokens.h"
 #include "reader/base/text.h"
 
 namespace pq::ext {

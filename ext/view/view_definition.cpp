@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ext/host/tokens.h"
 #include "ext/view/scope.h"
-#include "ext/view/tokens.h"
 #include "reader/base/text.h"
 
 namespace pq::ext {

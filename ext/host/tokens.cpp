@@ -1,4 +1,4 @@
-#include "ext/view/tokens.h"
+#include "ext/host/tokens.h"
 
 #include <algorithm>
 
