@@ -99,6 +99,17 @@ class Tables(AppendCase):
             self.db.execute(f"INSERT INTO {name}(at) VALUES ('1970-01-01 00:00:01')")
             self.assertEqual([10**9], self.column(f"SELECT at FROM {name}"))
 
+    def test_keys_that_the_files_also_hold_go_to_both_places(self):
+        (self.out / "kind=k1").mkdir(parents=True)
+        self.write("SELECT 1 AS id, 'k1' AS kind", to=self.out / "kind=k1/0.parquet")
+        for n, options in enumerate([[], ["partition_by=kind"], [TYPES]], start=2):
+            self.create(*options, name=f"a{n}")
+            self.insert(n, name=f"a{n}")
+        self.assertEqual(["kind=k0", "kind=k0", "kind=k1", "kind=k1"],
+                         [*map(os.path.dirname, self.files())])
+        self.assertEqual([(n, f"k{n % 2}") for n in range(1, 5)],
+                         self.read(None, "hive=off", sql="SELECT id, kind FROM r ORDER BY id"))
+
     def test_only_insert_is_taken(self):
         self.create(TYPES)
         self.insert(1)

@@ -41,41 +41,47 @@ bool has_name(std::span<const std::string> names, std::string_view wanted) {
                              [&](const auto& name) { return equal_ignoring_case(name, wanted); });
 }
 
-std::vector<PartitionValue> partitions_of(const TableFile& file, const AppendFolder& folder) {
-  return parse_partitions(relative_path(folder.location, parent_of(file.file->entry().location)));
+// The keys in a file's folders, outermost first, as they are stored. `file` may be null.
+std::vector<std::string> folder_keys(const TableFile* file, const AppendFolder& folder,
+                                     const TableOptions& options) {
+  std::vector<std::string> keys;
+  if (file == nullptr || options.hive == Hive::none) return keys;
+  for (const PartitionValue& partition :
+       parse_partitions(relative_path(folder.location, parent_of(file->file->entry().location))))
+    keys.push_back(partition.key);
+  return keys;
 }
 
 // The table's partition keys, outermost first.
-std::vector<std::string> existing_keys(const Snapshot& snapshot, const AppendFolder& folder,
+std::vector<std::string> existing_keys(const Snapshot& snapshot,
+                                       std::span<const std::string> last_keys,
                                        const TableOptions& options) {
-  std::vector<std::string> unplaced;
-  for (const TableColumn& column : snapshot.columns()) {
-    if (column.role == TableColumn::Role::partition) unplaced.push_back(column.name);
-  }
-  const TableFile* last = last_file(snapshot);
-  if (last == nullptr) return unplaced;
   std::vector<std::string> keys;
-  for (const PartitionValue& partition : partitions_of(*last, folder)) {
-    const std::string key = options.column_name(partition.key);
-    if (std::erase_if(unplaced, [&](const auto& name) { return equal_ignoring_case(name, key); }) !=
-        0)
-      keys.push_back(key);
+  const auto add = [&](const TableColumn& column) {
+    if (!column.is_hidden() && !has_name(keys, column.name)) keys.push_back(column.name);
+  };
+  for (const std::string& key : last_keys) {
+    for (const TableColumn& column : snapshot.columns()) {
+      if (equal_ignoring_case(column.name, options.column_name(key))) add(column);
+    }
   }
-  keys.insert(keys.end(), unplaced.begin(), unplaced.end());
+  for (const TableColumn& column : snapshot.columns()) {
+    if (column.role == TableColumn::Role::partition) add(column);
+  }
   return keys;
 }
 
 // Undoes `rename`: gives a column the name under which the table will find it in a new file.
 class StoredNames {
  public:
-  StoredNames(const TableFile* last, const AppendFolder& folder, const TableOptions& options)
+  StoredNames(const TableFile* last, std::span<const std::string> last_keys,
+              const TableOptions& options)
       : options_(options) {
     if (last == nullptr || options.renames.empty()) return;
     for (const ColumnSource& source : last->sources) {
       if (source.field != nullptr) in_last_file_.push_back(source.field->path());
     }
-    for (const PartitionValue& partition : partitions_of(*last, folder))
-      in_last_file_.push_back(partition.key);
+    in_last_file_.insert(in_last_file_.end(), last_keys.begin(), last_keys.end());
   }
 
   std::string of(const std::string& name) const {
@@ -122,17 +128,23 @@ AppendFolder find_append_folder(const std::string& path, std::span<const BaseFol
 WritePlan plan_append(const Dataset& dataset, const AppendFolder& folder) {
   const TableOptions& options = dataset.options();
   const Snapshot& snapshot = dataset.last_seen()->snapshot();
-  const TableFile* last = options.types.empty() ? last_file(snapshot) : nullptr;
+  const TableFile* last = last_file(snapshot);
+  const std::vector<std::string> last_keys = folder_keys(last, folder, options);
+  const std::vector<std::string> keys = existing_keys(snapshot, last_keys, options);
   std::vector<OutputColumn> columns;
   for (const TableColumn& column : snapshot.columns()) {
     if (column.is_hidden()) continue;
     const ColumnSource* source = last != nullptr ? &last->sources[columns.size()] : nullptr;
     const bool is_leaf = source != nullptr && source->origin == ColumnSource::Origin::leaf;
-    columns.push_back(follow(column, is_leaf ? &source->field->type : nullptr, options.mapping));
+    const LeafType* stored = is_leaf && options.types.empty() ? &source->field->type : nullptr;
+    columns.push_back(follow(column, stored, options.mapping));
+    // Polars keeps the keys in its files too. Without `types`, they are then read only from there.
+    columns.back().is_always_stored =
+        has_name(keys, column.name) &&
+        (options.types.empty() ? column.role == TableColumn::Role::stored : is_leaf);
   }
 
   WriteOptions write = options.write.value_or(WriteOptions());
-  const std::vector<std::string> keys = existing_keys(snapshot, folder, options);
   if (write.partition_by.empty()) write.partition_by = keys;
   // Only a column of `types` is read both from files and from their folders.
   const auto is_key = [&](const std::string& name) { return has_name(keys, name); };
@@ -142,7 +154,7 @@ WritePlan plan_append(const Dataset& dataset, const AppendFolder& folder) {
          ": partition_by differs from how its files are partitioned, and so needs types=");
   }
 
-  const StoredNames stored_names(last_file(snapshot), folder, options);
+  const StoredNames stored_names(last, last_keys, options);
   std::vector<DeclaredColumn> types = options.types;
   for (OutputColumn& column : columns) column.name = stored_names.of(column.name);
   for (DeclaredColumn& column : types) column.name = stored_names.of(column.name);

@@ -29,7 +29,7 @@ WritePlan::WritePlan(std::vector<OutputColumn> columns, WriteOptions options,
     keys_.push_back(column);
   }
   for (size_t column = 0; column < columns_.size(); ++column) {
-    if (!is_key(column)) stored_.push_back(column);
+    if (!is_key(column) || columns_[column].is_always_stored) stored_.push_back(column);
   }
   if (stored_.empty())
     fail(ErrorKind::usage, "a file needs at least one column that is not in partition_by");

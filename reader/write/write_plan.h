@@ -18,6 +18,8 @@ struct OutputColumn {
   std::optional<DeclaredType> type = std::nullopt;
   /// How other files store a column of that type, which is followed while the values allow it.
   std::optional<LeafType> precedent = std::nullopt;
+  /// Whether the files hold it even if it is a partition key.
+  bool is_always_stored = false;
 };
 
 /// Columns and options that have been checked against each other.
@@ -30,7 +32,7 @@ class WritePlan {
   const std::vector<OutputColumn>& columns() const { return columns_; }
   const WriteOptions& options() const { return options_; }
 
-  /// The columns that name folders, outermost first, and the others, which the files hold.
+  /// The columns that name folders, outermost first, and those that the files hold.
   const std::vector<size_t>& keys() const { return keys_; }
   const std::vector<size_t>& stored() const { return stored_; }
   bool has_bloom_filter(size_t column) const { return has_bloom_filter_[column]; }
