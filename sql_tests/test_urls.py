@@ -227,6 +227,17 @@ class OddServers(RemoteCase):
                 self.open(self.url)
             self.assertEqual(self.column("SELECT x FROM t"), [value])
 
+    def test_a_tag_made_from_this_second_is_not_relied_on(self):
+        """As nginx answers while a file is rewritten within a second, far from its end."""
+        now = "Thu, 01 Jan 2026 00:00:00 GMT"
+        self.serve_with(lambda request: request.headers.pop("if-match", None), Date=now,
+                        Last_Modified=now, ETag=f'"6955b900-{len(large_file()):x}"')
+        self.open(self.url)
+        for digits in "0050000", "0050009":
+            self.server.files["/data/large.parquet"] = large_file().replace(b"0050000",
+                                                                            digits.encode())
+            self.assertEqual(self.one("SELECT note FROM t WHERE id = 50000")[-7:], digits)
+
     def test_one_that_compresses_regardless(self):
         self.server.files["/data/large.parquet"] = gzip.compress(large_file(), 1)
         self.serve_with(Content_Encoding="gzip")

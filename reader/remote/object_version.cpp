@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
 
 #include "reader/base/error.h"
 
@@ -19,6 +20,17 @@ std::string_view bare(std::string_view etag) {
   return is_quoted ? etag.substr(1, etag.size() - 2) : etag;
 }
 
+// nginx's tag is the time in seconds and the size, in hex, and so says no more than the date does.
+bool has_tag_of_date(const HttpReply& reply) {
+  const std::string_view tag = bare(reply.header("etag"));
+  const size_t dash = tag.find('-');
+  if (dash == std::string_view::npos) return false;
+  uint64_t size = 0;
+  std::from_chars(tag.data() + dash + 1, tag.data() + tag.size(), size, 16);
+  const std::optional<ContentRange> range = reply.content_range();
+  return size == (range ? range->total : reply.body.size());
+}
+
 }  // namespace
 
 ObjectVersion ObjectVersion::of(const HttpReply& reply) {
@@ -29,7 +41,8 @@ ObjectVersion ObjectVersion::of(const HttpReply& reply) {
   // An object that was written in this very second may be written again in it.
   const bool is_dated =
       !version.last_modified.empty() && version.last_modified != reply.header("date");
-  if (version.etag.empty() && !is_dated) version.nonce = concat(++looks);
+  if (!is_dated && (version.etag.empty() || has_tag_of_date(reply)))
+    version.nonce = concat(++looks);
   return version;
 }
 
