@@ -62,6 +62,19 @@ class UrlFaults(RemoteCase):
             self.open(self.url)
             self.assertEqual(self.rows(sql), rows)
 
+    def test_a_reply_that_is_cut_among_its_headers_is_asked_for_again(self):
+        self.set_timeout(4000)
+        seen = set()
+
+        def answer(request):
+            if request.range in seen:
+                return self.server.serve(request)
+            seen.add(request.range)
+            return Reply(206 if is_for_data(request) else 200, fault="headless")
+        self.server.answer = answer
+        self.open(self.url)
+        self.assertEqual(self.rows(TOTALS), EXPECTED_TOTALS)
+
     def test_a_server_that_asks_for_fewer_requests_gets_fewer(self):
         self.server.files = {f"/b/{number}.parquet": small_file(1) for number in range(300)}
         places = threading.Semaphore(4)

@@ -40,7 +40,8 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)  # A value of None leaves a header out.
     body: bytes = b""
-    fault: str = ""  # "reset" or "hang" instead of replying; "cut" or "stall" halfway through.
+    # "reset" or "hang" instead of replying; "headless" after the status; "cut" or "stall" halfway.
+    fault: str = ""
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -70,6 +71,9 @@ class Handler(BaseHTTPRequestHandler):
         body = body[:len(body) // 2] if reply.fault else body
         self.server.note_answer(request, len(body))
         self.send_response_only(reply.status)
+        if reply.fault == "headless":
+            self.flush_headers()
+            return
         for name, value in headers.items():
             if value is not None:
                 self.send_header(name, value)

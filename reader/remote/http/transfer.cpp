@@ -110,9 +110,12 @@ bool Transfer::take_header(std::string_view line) {
   if (line.starts_with("HTTP/")) {
     // What came before was an interim reply.
     reply_.headers.clear();
+    has_all_headers_ = false;
     reply_.status = static_cast<int>(parse_integer(line.substr(line.find(' ') + 1, 3)).value_or(0));
   } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
     reply_.headers.emplace_back(ascii_lower(line.substr(0, colon)), trim(line.substr(colon + 1)));
+  } else if (trim(line).empty()) {
+    has_all_headers_ = true;
   }
   return header_bytes_ <= max_header_bytes;
 }
@@ -140,6 +143,7 @@ std::optional<TransferFault> Transfer::fault(CURLcode result) const {
   if (is_out_of_memory_ || result == CURLE_OUT_OF_MEMORY) throw std::bad_alloc();
   if (has_enough_) return std::nullopt;
   if (result != CURLE_OK) return describe(result);
+  if (!has_all_headers_) return describe(CURLE_PARTIAL_FILE);
   // A reply that ends by closing its connection looks whole to libcurl, however short it is.
   const std::optional<ContentRange> range = reply_.content_range();
   const bool is_cut = reply_.status == http_status::partial_content && range &&

@@ -58,7 +58,8 @@ class Transfer {
   std::string host_;
   HttpReply reply_;
   uint64_t header_bytes_ = 0;
-  bool has_enough_ = false;  // The rest of the body was declined on purpose.
+  bool has_all_headers_ = false;  // libcurl takes a reply that is cut among them as whole.
+  bool has_enough_ = false;       // The rest of the body was declined on purpose.
   bool is_out_of_memory_ = false;
   std::array<char, CURL_ERROR_SIZE> detail_{};
   std::unique_ptr<curl_slist, decltype(CurlLibrary::slist_free_all)> headers_;
