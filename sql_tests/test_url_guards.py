@@ -152,6 +152,24 @@ class Secrets(RemoteCase):
             message = self.error_of(self.rows, "SELECT parquet_secret(?, ?)", prefix, setting)
             self.assertNotIn("hidden", message)
 
+    def test_a_key_that_is_written_into_a_url_is_not_shown(self):
+        host = self.server.url.removeprefix("http://")
+        for url, words in [("s3://me:hidden/hidden@data/a", "parquet_secret"),
+                           ("s3://me:/hidden@data/a", "parquet_secret"),
+                           *((f"http://me:hidden{mark}hidden@{host}/a", "parquet_secret")
+                             for mark in "/?#"),
+                           ("s3a://me:hidden@data/a", "must start with"),
+                           ("s3://data/a?s3_secret_access_key=hidden", "s3://data/a"),
+                           ("s3://data/a?X-Amz-Signature=hidden", "s3://data/a")]:
+            with self.subTest(url):
+                message = self.error_of(self.open, url)
+                self.assertIn(words, message)
+                self.assertNotIn("hidden", message)
+        self.server.files["/data/a@b"] = small_file(1)
+        for url in self.server.url + "/data/a@b", "s3://data/a@b":
+            self.open(url)
+            self.assertEqual(self.one("SELECT _file FROM t"), url)
+
     def test_neither_a_secret_nor_an_endpoint_is_an_option(self):
         for option in "secret", "endpoint", "bearer":
             with self.fails("unknown option"):

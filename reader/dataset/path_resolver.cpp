@@ -70,7 +70,7 @@ std::vector<ResolvedPath> PathResolver::resolve(const Context& context) const {
   if (was_refused) Confinement::refuse(path_);
   if (is_http_url(path_)) fail(ErrorKind::io, quote(shown()), ": no such file (HTTP 404 or 410)");
   if (!is_absolute(expand_home(path_)) && path_.find("://") != std::string::npos) {
-    fail(ErrorKind::io, quote(path_.substr(0, path_.find('?'))),
+    fail(ErrorKind::io, quote(shown().substr(0, shown().find('?'))),
          ": no such file; a URL must start with http://, https://, s3:// or file://");
   }
   if (is_glob(path_)) fail(ErrorKind::io, quote(shown()), ": no files match");

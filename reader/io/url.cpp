@@ -37,6 +37,31 @@ bool is_unreserved(char c) {
          c == '~';
 }
 
+// Where the host starts in a URL of any scheme but `file`, even one that cannot be read; or `npos`.
+size_t start_of_authority(std::string_view text) {
+  const size_t mark = text.find("://");
+  const std::string_view scheme = trim(text.substr(0, mark));
+  const bool has_host = mark != npos && !scheme.empty() && !equal_ignoring_case(scheme, "file") &&
+                        std::all_of(scheme.begin(), scheme.end(), is_unreserved);
+  return has_host ? mark + 3 : npos;
+}
+
+// Whether the text after a scheme starts with a password that holds `/`, `?` or `#`, as AWS's keys
+// may. It then seems to be a host with a bad port.
+bool has_unescaped_password(std::string_view rest, bool may_have_port) {
+  const size_t end = std::min(rest.find_first_of("/?#"), rest.size());
+  const std::string_view authority = rest.substr(0, end);
+  const size_t colon = authority.ends_with(']') ? npos : authority.rfind(':');
+  if (colon == npos || authority.find('@') != npos || rest.find('@', end) == npos) return false;
+  return !may_have_port || authority.find_first_not_of("0123456789", colon + 1) != npos;
+}
+
+// On S3, `?` is a wildcard, unless what follows is how presigned URLs and DuckDB pass keys.
+size_t start_of_s3_query(std::string_view text) {
+  const std::string lower = ascii_lower(text);
+  return std::min(lower.find("?x-amz-"), lower.find("?s3_"));
+}
+
 [[noreturn]] void malformed(std::string_view text, std::string_view reason) {
   fail(ErrorKind::usage, quote(without_secrets(text)), ": not a valid URL: ", reason);
 }
@@ -87,7 +112,8 @@ bool is_host(std::string_view host) {
 }
 
 void parse_authority(std::string_view authority, std::string_view text, Url& url) {
-  if (authority.find('@') != npos) {
+  const std::string_view rest = text.substr(prefix_of(url.scheme).size());
+  if (authority.find('@') != npos || has_unescaped_password(rest, url.scheme != Scheme::s3)) {
     malformed(text, "it may not hold a user's name or password; use parquet_secret()");
   }
   if (url.scheme == Scheme::s3) {
@@ -167,9 +193,12 @@ bool is_http_url(std::string_view path) {
 }
 
 std::string without_secrets(std::string_view path) {
-  if (!is_url(path)) return std::string(path);
-  if (is_http_url(path)) path = path.substr(0, path.find_first_of("?#"));
-  const size_t start = path.find("//") + 2;
+  const size_t start = start_of_authority(path);
+  if (start == npos) return std::string(path);
+  const bool is_s3 = scheme_of(path) == Scheme::s3;
+  if (has_unescaped_password(path.substr(start), !is_s3))
+    return concat(path.substr(0, start), "...");
+  path = path.substr(0, is_s3 ? start_of_s3_query(path) : path.find_first_of("?#"));
   const size_t at = path.substr(0, path.find('/', start)).rfind('@');
   return at == npos ? std::string(path) : concat(path.substr(0, start), path.substr(at + 1));
 }
