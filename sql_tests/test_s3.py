@@ -47,6 +47,14 @@ class Listings(RemoteCase):
         self.put(*keys, "t/../c.parquet", "t/./d.parquet")
         self.assertEqual(self.keys_of("t"), keys)
 
+    def test_an_empty_object_does_not_hide_the_folder_of_its_name(self):
+        self.put("t/a.parquet", "u.parquet/a.parquet")
+        self.server.files.update({"/b/t": b"", "/b/u.parquet": b"", "/b/v": b""})
+        for folder in "t", "u.parquet":
+            self.assertEqual(self.keys_of(folder), [folder + "/a.parquet"])
+        with self.fails("empty"):
+            self.open("s3://b/v")
+
     def test_a_folder_that_is_not_wanted_costs_one_page(self):
         self.put("t/a.parquet", "t/z.parquet", *(f"t/_log/{number}" for number in range(100)))
         self.assertEqual(self.keys_of("t/"), ["t/a.parquet", "t/z.parquet"])

@@ -22,14 +22,16 @@ class S3FileSystem::ObjectOrFolder final : public Inspection {
 
   PathInfo finish() override {
     if (probe_) {
-      if (const std::optional<KnownObject> object = probe_->finish()) return object->info();
+      if (const std::optional<KnownObject> object = probe_->finish()) {
+        // Some tools mark a folder with an empty object of its name.
+        return object->size == 0 && lists_keys() ? folder_.folder_info() : object->info();
+      }
     }
     if (!first_key_) ask_for_first_key();
     const bool may_list = !wait(first_key_).is_denied();
     if (may_list || !probe_) {
-      const S3ListPage page = S3Listing::page_of(*first_key_);
-      const bool has_keys = !page.objects.empty() || !page.next_token.empty();
-      if (has_keys || url_.path == "/") return folder_.folder_info();
+      if (has_keys(S3Listing::page_of(*first_key_)) || url_.path == "/")
+        return folder_.folder_info();
     }
     // S3 may deny a key that is missing, rather than say so. Only a listing tells the two apart.
     if (probe_ && probe_->refusal().reply().is_denied() && !(may_list && is_unlisted())) {
@@ -40,6 +42,15 @@ class S3FileSystem::ObjectOrFolder final : public Inspection {
 
  private:
   void ask_for_first_key() { first_key_ = folder_.start_page({.max_keys = "1"}); }
+
+  static bool has_keys(const S3ListPage& page) {
+    return !page.objects.empty() || !page.next_token.empty();
+  }
+
+  bool lists_keys() {
+    if (!first_key_) ask_for_first_key();
+    return wait(first_key_).is_success() && has_keys(S3Listing::page_of(*first_key_));
+  }
 
   const HttpReply& wait(const std::shared_ptr<Exchange>& exchange) const {
     return system_.network().client.get().wait(exchange);
