@@ -9,6 +9,8 @@ namespace pq {
 namespace {
 
 constexpr size_t groups_before_guessing = 2;
+// A file may have only one row group, so probes of single rows count too.
+constexpr size_t rows_like_a_group = 2;
 constexpr uint64_t first_guess_bytes = 8 * mib;
 constexpr size_t max_doublings = 16;
 // A request of its own costs as much as this many bytes more in another.
@@ -41,9 +43,13 @@ void ProbePrefetch::will_read(size_t group, size_t column, std::optional<uint64_
   const uint64_t allowance = 2 * room - std::min(2 * room, guessed_bytes_);
   if (whole_groups_.contains(group) && allowance != 0) return;
   if (std::exchange(last_group_, group) != group) ++groups_met_;
+  const uint64_t position = table_.groups()[group].rows.begin + row.value_or(0);
+  const bool is_new_row = row && std::exchange(last_position_, position) != position;
+  if (is_new_row) ++rows_met_;
+  const size_t places = std::max(groups_met_, rows_met_ / rows_like_a_group);
   unless_damaged([&] {
-    if (groups_met_ > groups_before_guessing) {
-      const size_t doublings = std::min(groups_met_ - groups_before_guessing - 1, max_doublings);
+    if (places > groups_before_guessing) {
+      const size_t doublings = std::min(places - groups_before_guessing - 1, max_doublings);
       ask_for_groups(group, std::min({first_guess_bytes << doublings, room, allowance}));
     }
     if (!whole_groups_.contains(group) || allowance == 0) ask_for_row(table_.groups()[group], row);
@@ -55,7 +61,8 @@ void ProbePrefetch::reset() {
   pins_.clear();
   whole_groups_.clear();
   last_group_.reset();
-  groups_met_ = 0;
+  last_position_.reset();
+  groups_met_ = rows_met_ = 0;
   guessed_bytes_ = 0;
 }
 

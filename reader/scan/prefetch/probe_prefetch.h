@@ -44,7 +44,9 @@ class ProbePrefetch {
   std::map<uint32_t, std::shared_ptr<const File>> pins_;  // By file.
   std::set<size_t> whole_groups_;                         // Those that were asked for whole.
   std::optional<size_t> last_group_;
+  std::optional<uint64_t> last_position_;
   size_t groups_met_ = 0;
+  size_t rows_met_ = 0;
   uint64_t guessed_bytes_ = 0;
 };
 
