@@ -80,6 +80,16 @@ class RoundTrips(RemoteCase):
         self.assert_cost(numbers + "SELECT sum(length(note)) FROM n LEFT JOIN t ON t.rowid = i + 1 "
                          "WHERE i % 100 = 0", [(40 * 11000,)], 20, 1, self.server.url + "/one")
 
+    def test_a_join_whose_columns_outgrow_the_cache(self):
+        scattered = [number * 7577 % ROWS for number in range(1000)]
+        expected = [(sum(key % 1000 for key in scattered), COLUMNS["note"][max(scattered)])]
+        for keys in scattered, sorted(scattered):
+            self.reconnect()
+            self.db.execute("CREATE TABLE probes(key INTEGER)")
+            self.db.executemany("INSERT INTO probes VALUES (?)", [(key,) for key in keys])
+            self.assert_cost("SELECT sum(amount), max(note) FROM probes LEFT JOIN t ON id = key",
+                             expected, 50, 2, options=["memory='16MB'"])
+
     def test_the_files_of_a_folder_are_read_together(self):
         for number in range(60):
             name = f"{number}.parquet" if number % 2 else str(number)

@@ -65,7 +65,9 @@ Block& CachedColumn::find_or_load(uint64_t position) {
   Block* block = chunk(group).blocks->find(position);
   if (block == nullptr) {
     const size_t available = shared_.resources.budget->available();
-    apply(misses_.remedy(table().rows(), available - std::min(available, shared_.filled_bytes)));
+    const size_t room = available - std::min(available, shared_.filled_bytes);
+    apply(shared_.prefetch.has_waited_too_often() ? MissPattern::Remedy::spill
+                                                  : misses_.remedy(table().rows(), room));
     if (spilled_) return spilled_->block(position);
     block = chunk(group).blocks->find(position);
   }

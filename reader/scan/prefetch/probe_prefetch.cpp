@@ -15,6 +15,9 @@ constexpr uint64_t first_guess_bytes = 8 * mib;
 constexpr size_t max_doublings = 16;
 // A request of its own costs as much as this many bytes more in another.
 constexpr uint64_t least_group_bytes = 32 * kib;
+// About what a fast link carries during a wait.
+constexpr uint64_t bytes_like_a_wait = 4 * mib;
+constexpr size_t least_waits_to_give_up = 4;
 
 }  // namespace
 
@@ -31,7 +34,9 @@ void ProbePrefetch::expect(const Filters& filters, const std::vector<size_t>& co
 }
 
 void ProbePrefetch::add_column(size_t column) {
-  if (columns_.insert(column).second) whole_groups_.clear();
+  if (!columns_.insert(column).second) return;
+  whole_groups_.clear();
+  stored_bytes_.reset();
 }
 
 void ProbePrefetch::will_read(size_t group, size_t column, std::optional<uint64_t> row) {
@@ -48,12 +53,29 @@ void ProbePrefetch::will_read(size_t group, size_t column, std::optional<uint64_
   if (is_new_row) ++rows_met_;
   const size_t places = std::max(groups_met_, rows_met_ / rows_like_a_group);
   unless_damaged([&] {
+    bool is_short_of_room = false;
     if (places > groups_before_guessing) {
       const size_t doublings = std::min(places - groups_before_guessing - 1, max_doublings);
-      ask_for_groups(group, std::min({first_guess_bytes << doublings, room, allowance}));
+      const uint64_t wanted = first_guess_bytes << doublings;
+      ask_for_groups(group, std::min({wanted, room, allowance}));
+      is_short_of_room = wanted > std::min(room, allowance);
     }
-    if (!whole_groups_.contains(group) || allowance == 0) ask_for_row(table_.groups()[group], row);
+    if (whole_groups_.contains(group) && allowance != 0) return;
+    ask_for_row(table_.groups()[group], row);
+    if (is_short_of_room && is_new_row) note_wait();
   });
+}
+
+void ProbePrefetch::note_wait() {
+  if (++waits_ < least_waits_to_give_up) return;
+  if (!stored_bytes_) {
+    uint64_t total = 0;
+    for (const RowGroup& group : table_.groups()) {
+      for (const size_t column : columns_) total += chunk_bytes(table_, group, column);
+    }
+    stored_bytes_ = total;
+  }
+  has_waited_too_often_ = waits_ * bytes_like_a_wait >= *stored_bytes_;
 }
 
 void ProbePrefetch::reset() {
@@ -64,6 +86,9 @@ void ProbePrefetch::reset() {
   last_position_.reset();
   groups_met_ = rows_met_ = 0;
   guessed_bytes_ = 0;
+  waits_ = 0;
+  stored_bytes_.reset();
+  has_waited_too_often_ = false;
 }
 
 uint64_t ProbePrefetch::pin(const RowGroup& group) {

@@ -25,6 +25,10 @@ class ProbePrefetch {
   /// A column is about to be read at `row` of a group, or else only its indexes.
   void will_read(size_t group, size_t column, std::optional<uint64_t> row);
 
+  /// Whether the columns do not fit the room for fetched bytes, and probes have waited about as
+  /// long as reading all of them once would take.
+  bool has_waited_too_often() const { return has_waited_too_often_; }
+
   /// Forgets the statement's reads, and closes their files.
   void reset();
 
@@ -35,6 +39,7 @@ class ProbePrefetch {
   void ask_for_row(const RowGroup& group, std::optional<uint64_t> row) const;
   /// Starts with group `first`, and stops before `most_bytes` would be passed.
   void ask_for_groups(size_t first, uint64_t most_bytes);
+  void note_wait();
   void plan_indexes(const RowGroup& group, ReadPlan& reads) const;
 
   const Table& table_;
@@ -48,6 +53,10 @@ class ProbePrefetch {
   size_t groups_met_ = 0;
   size_t rows_met_ = 0;
   uint64_t guessed_bytes_ = 0;
+
+  size_t waits_ = 0;                      // For rows that there was no room to guess.
+  std::optional<uint64_t> stored_bytes_;  // Of `columns_`, once needed.
+  bool has_waited_too_often_ = false;
 };
 
 }  // namespace pq
