@@ -47,7 +47,8 @@ std::vector<std::optional<Mapping>> leaf_mappings(const Table& table, const Tabl
     const ColumnSource& source = file.sources[column];
     if (source.field == nullptr) continue;
     const bool is_leaf = source.origin == ColumnSource::Origin::leaf;
-    include(*source.field, is_leaf ? find_declared_type(options.types, table.columns()[column].name) : nullptr);
+    include(*source.field,
+            is_leaf ? find_declared_type(options.types, table.columns()[column].name) : nullptr);
   }
   return mappings;
 }
@@ -71,8 +72,11 @@ RowSource chunk_rows(std::shared_ptr<const Table> table, TableOptions options) {
     for (const Field* leaf : file.schema().leaves()) {
       const std::optional<Mapping>& mapping = mappings[leaf->first_leaf];
       if (!mapping) continue;
-      const ChunkSource source = {.file = &file, .row_group = group, .leaf = leaf,
-                                  .stats = &table->stats(), .use_page_index = options.use_statistics};
+      const ChunkSource source = {.file = &file,
+                                  .row_group = group,
+                                  .leaf = leaf,
+                                  .stats = &table->stats(),
+                                  .use_page_index = options.use_statistics};
       out.push_back(located([&] { return file.place(*leaf, group); },
                             [&] { return describe_chunk(source, *mapping, number); }));
     }

@@ -10,9 +10,9 @@ namespace {
 
 // The starts of the type names that SQL systems commonly use.
 constexpr std::array<std::string_view, 20> type_names = {
-    "bigint", "blob",    "bool", "char",     "date",   "decimal", "double",
-    "float",  "int",     "json", "numeric",  "real",   "smallint", "string",
-    "text",   "time",    "tinyint", "uuid", "varchar", "varbinary"};
+    "bigint", "blob", "bool",    "char",    "date",    "decimal",  "double",
+    "float",  "int",  "json",    "numeric", "real",    "smallint", "string",
+    "text",   "time", "tinyint", "uuid",    "varchar", "varbinary"};
 
 bool asks_for_file_names(std::string_view argument) {
   std::string plain = ascii_lower(argument);

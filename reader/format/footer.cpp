@@ -17,7 +17,8 @@ constexpr size_t least_file_bytes = magic.size() + tail_bytes;
   Buffer<char> head;
   file.read(0, std::min<uint64_t>(file.size(), lfs_pointer_start.size()), head);
   if (view(head) == lfs_pointer_start) {
-    fail(ErrorKind::corrupt, "not a Parquet file: it is a Git LFS pointer; git lfs pull fetches the data");
+    fail(ErrorKind::corrupt,
+         "not a Parquet file: it is a Git LFS pointer; git lfs pull fetches the data");
   }
   if (tail.ends_with(encrypted_magic) || view(head).starts_with(encrypted_magic)) {
     fail(ErrorKind::unsupported, "the file is encrypted, which is not supported");

@@ -10,7 +10,9 @@ std::string describe(const Shape& shape) {
   using Form = Shape::Form;
   if (shape.form == Form::leaf) return shape.field->type.describe();
   if (shape.form == Form::variant) return "VARIANT";
-  std::string text = shape.form == Form::list ? "LIST<" : shape.form == Form::map ? "MAP<" : "STRUCT<";
+  std::string text = shape.form == Form::list  ? "LIST<"
+                     : shape.form == Form::map ? "MAP<"
+                                               : "STRUCT<";
   const char* separator = "";
   for (const Shape& child : shape.children) {
     text += concat(std::exchange(separator, ", "), child.key, child.key.empty() ? "" : " ",

@@ -58,7 +58,8 @@ std::unique_ptr<ColumnReader> GroupColumns::open(size_t column, ValueForm form) 
   if (from.origin == ColumnSource::Origin::leaf) {
     return std::make_unique<LeafColumnReader>(*chunks(column)[0], from.mapping, form);
   }
-  return open_nested_reader(from.shape ? *from.shape : Shape::of(*from.field), chunks(column), from.mapping);
+  return open_nested_reader(from.shape ? *from.shape : Shape::of(*from.field), chunks(column),
+                            from.mapping);
 }
 
 size_t GroupColumns::dictionary_bytes() {

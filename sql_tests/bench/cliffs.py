@@ -27,7 +27,8 @@ def past_the_budget(work, path, size, small, large):
     yield beside(f"Ten probes of an unsorted key, {size}", "IN",
                  run(f"SELECT count(l_partkey) FROM ({keys}) LEFT JOIN lineitem "
                      "ON l_tracking = tracking", "512MB"),
-                 run(f"SELECT count(l_partkey) FROM lineitem WHERE l_tracking IN ({keys})", "512MB"))
+                 run(f"SELECT count(l_partkey) FROM lineitem WHERE l_tracking IN ({keys})",
+                     "512MB"))
 
 
 def cliffs(work):
@@ -46,7 +47,8 @@ def cliffs(work):
 
 
 def cliffs_tenfold(work):
-    yield from past_the_budget(work, shapes.tenfold(work, "tenfold", None), "60 million rows", "512MB", "4GB")
+    path = shapes.tenfold(work, "tenfold", None)
+    yield from past_the_budget(work, path, "60 million rows", "512MB", "4GB")
 
 
 def repeated_statements(work):
