@@ -42,7 +42,13 @@ Ranges Ranges::intersect(const Ranges& other) const {
   return out;
 }
 
-Ranges Ranges::intersect(Range window) const { return Ranges(window).intersect(*this); }
+Ranges Ranges::intersect(Range window) const {
+  Ranges out;
+  for (auto it = first_ending_after(window.begin); it != end() && it->begin < window.end; ++it) {
+    out.add({std::max(it->begin, window.begin), std::min(it->end, window.end)});
+  }
+  return out;
+}
 
 Ranges Ranges::subtract(const Ranges& other) const {
   Ranges out;

@@ -56,6 +56,10 @@ void count_probe(const Table& table, bool found) {
 }
 
 void count_scan(const Table& table, const Ranges& rows) {
+  // Most probes of a join stay within one row group.
+  if (rows.size() == 1 && table.group_of(rows[0].begin) == table.group_of(rows[0].end - 1)) {
+    return count_query(table, 1, 1);
+  }
   const Ranges groups = table.groups_touching(rows);
   Ranges files;
   for (const Range& range : groups) {

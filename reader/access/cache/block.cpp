@@ -19,6 +19,19 @@ uint64_t first_where(Range range, const Test& holds) {
   return range.begin;
 }
 
+template <class ValueAt>
+Range bisect(const Interval& interval, Range rows, const ValueAt& value_at) {
+  const uint64_t first =
+      first_where(rows, [&](uint64_t position) { return !interval.is_after(value_at(position)); });
+  const auto is_past = [&](uint64_t position) { return interval.is_before(value_at(position)); };
+  // Matches are usually few, so the end is sought in growing strides from their start.
+  Range last_stride = {first, first};
+  for (uint64_t stride = 1; last_stride.end < rows.end && !is_past(last_stride.end); stride *= 2) {
+    last_stride = {last_stride.end + 1, std::min(rows.end, last_stride.end + stride)};
+  }
+  return {first, first_where(last_stride, is_past)};
+}
+
 template <class WordAt>
 bool words_ascend(Range range, const WordAt& word_at) {
   uint64_t descents = 0;
@@ -65,18 +78,16 @@ bool Block::ascends() const {
 }
 
 Range Block::find(const Interval& interval) const {
-  std::string scratch;
-  const uint64_t end = rows_.begin + not_null_.end;
-  const uint64_t first = first_where({rows_.begin + not_null_.begin, end}, [&](uint64_t position) {
-    return !interval.is_after(at(position, scratch));
-  });
-  const auto is_past = [&](uint64_t position) { return interval.is_before(at(position, scratch)); };
-  // Matches are usually few, so the end is sought in growing strides from their start.
-  Range last_stride = {first, first};
-  for (uint64_t stride = 1; last_stride.end < end && !is_past(last_stride.end); stride *= 2) {
-    last_stride = {last_stride.end + 1, std::min(end, last_stride.end + stride)};
+  const Range rows = {rows_.begin + not_null_.begin, rows_.begin + not_null_.end};
+  if (values_.kind == Kind::integer && mapping_ != nullptr && mapping_->is_identity()) {
+    const int64_t* words = (values_.dictionary ? *values_.dictionary : values_).words.data();
+    const uint32_t* codes = values_.dictionary ? values_.codes.data() : nullptr;
+    return bisect(interval, rows, [=, start = rows_.begin](uint64_t position) {
+      return Value::integer(words[codes != nullptr ? codes[position - start] : position - start]);
+    });
   }
-  return {first, first_where(last_stride, is_past)};
+  std::string scratch;
+  return bisect(interval, rows, [&](uint64_t position) { return at(position, scratch); });
 }
 
 }  // namespace pq

@@ -32,8 +32,12 @@ std::optional<Ranges> narrow_to_pages(const Filters& filters, const Ranges& rows
       for (const ColumnFilter& filter : std::span(filters).subspan(1)) {
         matching = matching.intersect(cache.matching_rows(filter, group, cost));
       }
-      for (const Range& part : matching) kept.add(part);
       kept_rows += matching.count();
+      if (kept.empty()) {
+        kept = std::move(matching);
+      } else {
+        for (const Range& part : matching) kept.add(part);
+      }
       if (kept_rows > max_searched_rows && !are_few) return std::nullopt;
     }
   }
