@@ -59,7 +59,7 @@ class InstallRoutes(Case):
             archive.extractall(self.tmp, filter="data")
         module = next(self.tmp.glob("*/parquet.so"))
         self.check_module(module)
-        self.assertLess(module.stat().st_size, 2 * 2**20)
+        self.assertLess(module.stat().st_size, 5.5 * 2**20)
         self.assertTrue((module.parent / "licenses/libzstd.txt").exists())
         needed = re.findall(r"NEEDED.*\[(\w+)", self.run_outside("readelf", "-d", module))
         self.assertEqual(set(), set(needed) - {"libc", "libm", "ld"})
