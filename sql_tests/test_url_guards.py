@@ -15,6 +15,13 @@ class Trust(RemoteCase):
         self.db.execute("CREATE VIRTUAL TABLE s USING parquet('s3://data/')")
         self.db.execute(f"CREATE VIEW files AS SELECT rows FROM parquet_files('{self.url}')")
 
+    def test_a_url_in_the_wrong_place_keeps_its_query_to_itself(self):
+        for sql in ["SELECT * FROM parquet_schema('x', ?2) WHERE ?1 NOTNULL",
+                    "SELECT parquet_write(?, ?)", "SELECT parquet_write(?, 'SELECT 1', ?)"]:
+            with self.fails(self.url) as failure:
+                self.rows(sql, str(self.tmp / "out.parquet"), self.url + "?token=hidden")
+            self.assertNotIn("hidden", str(failure.exception))
+
     def test_a_table_that_was_created_here_outlasts_a_reload_of_the_schema(self):
         self.store_tables()
         self.db.execute("CREATE TABLE other(a)")

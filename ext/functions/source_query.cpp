@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reader/base/text.h"
+#include "reader/io/url.h"
 
 namespace pq::ext {
 namespace {
@@ -82,7 +83,7 @@ Statement prepare_source(sqlite3* db, const std::string& source) {
   if (!std::string_view(sqlite3_errmsg(db)).starts_with("no such table")) throw_last_error(db);
   const std::string name = parse_table_name(source);
   if (name.empty()) {
-    fail(ErrorKind::usage, expected, "; there is no such table as ", quote(source),
+    fail(ErrorKind::usage, expected, "; there is no such table as ", quote(without_secrets(source)),
          ", and other statements are not allowed");
   }
   return prepare_query(db, concat("SELECT * FROM ", name));

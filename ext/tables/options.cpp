@@ -8,6 +8,7 @@
 #include "ext/tables/write_options.h"
 #include "reader/base/error.h"
 #include "reader/base/text.h"
+#include "reader/io/url.h"
 #include "reader/types/number_text.h"
 
 namespace pq::ext {
@@ -176,7 +177,7 @@ TableOptions parse_option_list(std::string_view list) {
   const std::vector<std::string> paths =
       apply_options<TableOptions>(split_arguments(split_at_commas(list)), known_options, options);
   if (!paths.empty()) {
-    fail(ErrorKind::usage, quote(paths[0]),
+    fail(ErrorKind::usage, quote(without_secrets(paths[0])),
          " is not an option; write name=value, with quotes "
          "round a value that has commas");
   }

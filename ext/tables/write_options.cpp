@@ -5,6 +5,7 @@
 
 #include "ext/host/sqlite.h"
 #include "reader/base/text.h"
+#include "reader/io/url.h"
 
 namespace pq::ext {
 namespace {
@@ -59,7 +60,8 @@ ExportOptions parse_export_options(std::span<const std::string_view> arguments) 
   const std::vector<std::string> others = apply_options<ExportOptions>(
       split_arguments(texts), with_write_options<ExportOptions>(export_options), options);
   if (!others.empty())
-    fail(ErrorKind::usage, quote(others[0]), " is not an option, such as 'codec=snappy'");
+    fail(ErrorKind::usage, quote(without_secrets(others[0])),
+         " is not an option, such as 'codec=snappy'");
   return options;
 }
 
