@@ -189,18 +189,21 @@ class UrlFaults(RemoteCase):
             "nothing": lambda reply: {"ETag": None},
         }
         for name, style in styles.items():
+            # A request that is left over from the last style must not change this one's file.
+            path = f"/{name.replace(' ', '-')}/large.parquet"
+
             def answer(request):
-                if 3_000_000 < first_byte(request) < 8_000_000:
-                    self.server.files["/data/large.parquet"] = second
+                if request.path == path and 3_000_000 < first_byte(request) < 8_000_000:
+                    self.server.files[path] = second
                 if style:
                     request.headers.pop("if-match", None)
                 reply = self.server.serve(request)
                 reply.headers.update(style(reply) if style else {})
                 return reply
-            self.server.files["/data/large.parquet"] = first
+            self.server.files[path] = first
             self.server.answer = answer
             self.server.forget()
-            self.open(self.url, "memory='16MB'")
+            self.open(self.server.url + path, "memory='16MB'")
             with self.subTest(name), self.fails("large.parquet", "changed"):
                 self.rows(TOTALS)
 
