@@ -91,6 +91,8 @@ def startup(datasette: Any) -> None:
             _load(db, datasette)
             for table_name, table in tables.items():
                 db.execute(create_table("main", table_name, table.paths, table.options))
+                # The paths are absolute, so the shadow table would only clutter the list.
+                db.execute(f"DROP TABLE IF EXISTS {identifier(table_name + '_parquetinfo')}")
             # A stored view gets each listed. A temporary one of the same name then stands for it.
             for view_name, select in views.items():
                 db.execute(create_view(view_name, select))
