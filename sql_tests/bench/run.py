@@ -5,6 +5,7 @@ import re
 import sqlite3
 from pathlib import Path
 
+import cliffs
 import duckdb
 import lakes
 import report
@@ -19,7 +20,7 @@ from timing import OtherProcess
 from workload import QUERIES, Workload
 
 CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES,
-         *writing.CASES, views.views]
+         *writing.CASES, views.views, *cliffs.CASES]
 
 
 def describe_setup(old_version):
