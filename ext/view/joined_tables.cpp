@@ -47,6 +47,7 @@ class Loader {
     if (frame_.rows == 0) return;
     evaluator_.start(frame_);
     std::vector<const Vector*> vectors;
+    vectors.reserve(source_.keys.size());
     for (const NodeId key : source_.keys) vectors.push_back(&evaluator_.evaluate_flat(key));
     // A NULL key equals nothing.
     std::erase_if(vectors, [&](const Vector* key) { return lacks_nulls(*key, frame_.rows); });

@@ -211,7 +211,8 @@ void Scope::resolve_name(Expression& name, bool sees_aliases) {
     if (*name.input < is_read_.size()) is_read_[*name.input] = true;
   } else if (is_rowid(last)) {
     decline("it reads a rowid");
-  } else if (sees_aliases && (name.aliased = find_alias(name)) != nullptr) {
+  } else if (auto* aliased = sees_aliases ? find_alias(name) : nullptr) {
+    name.aliased = aliased;
     inherit(name, *name.aliased);
   } else if (equal_ignoring_case(name.text, "true") || equal_ignoring_case(name.text, "false")) {
     name.is_constant = true;

@@ -20,6 +20,8 @@ TEST_CASE("words keep their ids as the map changes between an array and a hash t
       for (int64_t& word : words) word = static_cast<int64_t>(start + random() % span - span / 3);
       std::vector<uint32_t> known;
       std::vector<uint32_t> added;
+      known.reserve(words.size());
+      added.reserve(words.size());
       for (const int64_t word : words)
         known.push_back(wanted.contains(word) ? wanted[word] : no_id);
       for (const int64_t word : words) {

@@ -37,10 +37,10 @@ AvroReader open_avro(std::string_view bytes) {
 }
 
 // The type of a value where it is not null.
-const AvroType& without_null(const AvroType& type) {
-  if (type.form != AvroType::Form::choice) return type;
-  for (const AvroType::Member& branch : type.members) {
-    if (branch.type->form != AvroType::Form::null) return *branch.type;
+const AvroType* without_null(const AvroType* type) {
+  if (type->form != AvroType::Form::choice) return type;
+  for (const AvroType::Member& branch : type->members) {
+    if (branch.type->form != AvroType::Form::null) return branch.type;
   }
   return type;
 }
@@ -50,12 +50,12 @@ std::vector<const AvroType*> partition_types(const AvroType& entry) {
   for (const std::string_view name : {"data_file", "partition"}) {
     const auto found = std::ranges::find(record->members, name, &AvroType::Member::name);
     if (record->form != AvroType::Form::record || found == record->members.end()) return {};
-    record = &without_null(*found->type);
+    record = without_null(found->type);
   }
   if (record->form != AvroType::Form::record) return {};
   std::vector<const AvroType*> types;
   types.reserve(record->members.size());
-  for (const AvroType::Member& field : record->members) types.push_back(&without_null(*field.type));
+  for (const AvroType::Member& field : record->members) types.push_back(without_null(field.type));
   return types;
 }
 
