@@ -17,7 +17,10 @@ class GroupingScan::Scanner {
   void step() {
     if (const Frame* rows = pipeline_.next()) {
       if (rows->rows != 0) add(*rows);
-    } else if (slice_ || (slice_ = scan_.next_slice())) {
+      return;
+    }
+    if (!slice_) slice_ = scan_.next_slice();
+    if (slice_) {
       read_batch();
     } else {
       is_finished_ = true;

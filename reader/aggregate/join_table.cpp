@@ -93,6 +93,7 @@ ValueSet JoinTable::values_of_key(size_t key) const {
   const Vector& values = keys_.columns()[key].values();
   if (values.size() <= few) {
     std::vector<ValueSet> points;
+    points.reserve(values.size());
     for (size_t i = 0; i < values.size(); ++i) points.push_back(ValueSet::only(values.at(i)));
     return ValueSet::union_of(std::move(points));
   }

@@ -140,9 +140,11 @@ const Frame& Pipeline::join_some(Stage& stage) {
 }
 
 const Frame& Pipeline::apply_condition(Stage& stage, const Frame& rows) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the batch.
   if (!stage.condition || rows.rows == 0) return rows;
   stage.conditions.start(rows);
   select_rows(stage.conditions.evaluate_flat(*stage.condition), rows.rows, rows_);
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the batch.
   if (rows_.size() == rows.rows) return rows;
   stage.kept.frame.rows = rows_.size();
   for (const size_t input : stage.kept_inputs) {

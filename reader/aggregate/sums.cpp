@@ -131,6 +131,7 @@ class Sums final : public Accumulator {
   }
 
   const Vector& as_numbers(const Vector& values, size_t rows) {
+    // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the batch.
     if (holds_numbers(values)) return values;
     numbers_.reset();
     for (size_t row = 0; row < rows; ++row) {

@@ -122,7 +122,9 @@ void format_seconds(std::string_view format, int64_t seconds, std::string& out) 
   format_timestamp({seconds, 0}, text);
   out.clear();
   for (size_t at = 0; at < format.size(); ++at) {
-    if (format[at] != '%' || format[++at] == '%') {
+    const bool is_directive = format[at] == '%';
+    if (is_directive) ++at;
+    if (!is_directive || format[at] == '%') {
       out += format[at];
     } else if (format[at] == 'Y') {
       out.append(text, 4);

@@ -111,11 +111,12 @@ bool lacks_nulls(const Vector& values, size_t rows) {
   if (values.kind == Kind::null || values.kind == Kind::mixed) return false;
   if (values.dictionary) return !values.has_null_codes && values.kind != Kind::real;
   if (!values.kinds.empty()) return false;
-  return values.kind != Kind::real || run_wide([rows, words = values.words.data()] {
-           int64_t nans = 0;
-           for (size_t row = 0; row < rows; ++row) nans |= static_cast<int64_t>(is_nan(words[row]));
-           return nans == 0;
-         });
+  if (values.kind != Kind::real) return true;
+  return run_wide([rows, words = values.words.data()] {
+    int64_t nans = 0;
+    for (size_t row = 0; row < rows; ++row) nans |= static_cast<int64_t>(is_nan(words[row]));
+    return nans == 0;
+  });
 }
 
 void copy_nulls(const Vector& source, Vector& out) {
@@ -150,6 +151,7 @@ void take_rows(const Vector& source, std::span<const uint32_t> rows, Vector& out
 }
 
 const Vector& flat_view(const Vector& values, Vector& scratch) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): it outlives the batch.
   if (!values.dictionary) return values;
   take_flat(*values.dictionary, values.codes, values.has_null_codes, scratch);
   return scratch;

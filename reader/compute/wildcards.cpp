@@ -30,8 +30,8 @@ std::string_view before_nul(std::string_view text) { return text.substr(0, text.
 Wildcards::Wildcards(const Node& node) : ignores_case_(node.op == Op::like) {
   const std::string_view pattern = before_nul(node.text(0));
   const uint32_t escape = node.constants.size() > 1 ? uint8_t(node.text(1)[0]) : nothing;
-  const uint32_t many = ignores_case_ ? '%' : '*';
-  const uint32_t one = ignores_case_ ? '_' : '?';
+  const uint32_t many = ignores_case_ ? U'%' : U'*';
+  const uint32_t one = ignores_case_ ? U'_' : U'?';
   for (size_t at = 0; at < pattern.size();) {
     uint32_t c = take_character(pattern, at);
     if (c == escape) {
