@@ -56,7 +56,7 @@ class VfsSpillFile final : public SpillFile {
     for (size_t done = 0; done < length; done += piece_bytes) {
       const int code = file()->pMethods->xRead(
           file(), &out[done], static_cast<int>(std::min(length - done, piece_bytes)),
-          static_cast<sqlite3_int64>(offset + done));
+          static_cast<sqlite3_int64>(offset) + static_cast<sqlite3_int64>(done));
       if (code != SQLITE_OK)
         fail(ErrorKind::io, "cannot read a temporary file: ", sqlite3_errstr(code));
     }
@@ -73,7 +73,7 @@ class VfsSpillFile final : public SpillFile {
     for (size_t done = 0; done < bytes.size(); done += piece_bytes) {
       const int code = file()->pMethods->xWrite(
           file(), &bytes[done], static_cast<int>(std::min(bytes.size() - done, piece_bytes)),
-          static_cast<sqlite3_int64>(size() + done));
+          static_cast<sqlite3_int64>(size()) + static_cast<sqlite3_int64>(done));
       if (code != SQLITE_OK) throw SpillFailure();
     }
   }
