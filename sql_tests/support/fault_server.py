@@ -101,7 +101,8 @@ class FaultServer(ThreadingHTTPServer):
         self.closing = threading.Event()
         self.lock = threading.Lock()
         self.tags = {}
-        self.forget()
+        self.requests = []
+        self.answered_trip = 0
         threading.Thread(target=self.serve_forever, args=(0.005,), daemon=True).start()
 
     def server_bind(self):
@@ -118,6 +119,11 @@ class FaultServer(ThreadingHTTPServer):
         self.server_close()
 
     def forget(self):
+        # A request that a client sent ahead and then gave up may still be on its way.
+        while (seen := len(self.requests)) != 0:
+            time.sleep(0.1)
+            if len(self.requests) == seen:
+                break
         self.requests = []
         self.answered_trip = 0
 
