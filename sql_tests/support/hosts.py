@@ -24,8 +24,7 @@ def stage_package(folder):
     """Lays the Python package out as its wheel does, without building again, and returns the
     environment that finds it. install_routes.py tests the real wheel."""
     shutil.copytree(ROOT / "ext/python/sqlite_parquet", folder / "sqlite_parquet")
-    (folder / ".sqlite_parquet.mesonpy.libs").mkdir()
-    shutil.copy(MODULE, folder / ".sqlite_parquet.mesonpy.libs/parquet.so")
+    shutil.copy(MODULE, folder / "sqlite_parquet/parquet.so")
     info = folder / "sqlite_parquet-0.dist-info"
     info.mkdir()
     (info / "METADATA").write_text("Metadata-Version: 2.1\nName: sqlite-parquet\nVersion: 0\n")

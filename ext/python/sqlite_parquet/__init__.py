@@ -1,6 +1,7 @@
 """Loads sqlite-parquet, which makes Parquet files ordinary SQL tables, into a connection."""
 import os
 import sqlite3
+import sys
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
@@ -16,8 +17,12 @@ _Path = Union[str, bytes, "os.PathLike[str]"]
 
 def loadable_path() -> str:
     """The path of the extension, for `.load` or any other way of loading one."""
-    # The build backend puts native libraries here, which keeps the wheel free of a Python ABI.
-    return str(Path(__file__).parent.parent / ".sqlite_parquet.mesonpy.libs" / "parquet.so")
+    name = {"darwin": "parquet.dylib", "win32": "parquet.dll"}.get(sys.platform, "parquet.so")
+    package = Path(__file__).parent
+    # A packed wheel has it inside the package. When pip builds from source, the build backend puts
+    # it beside the package, which keeps that wheel free of a Python ABI.
+    built = package.parent / ".sqlite_parquet.mesonpy.libs" / name
+    return str(built if built.exists() and not (package / name).exists() else package / name)
 
 
 def load(connection: sqlite3.Connection) -> None:
