@@ -4,7 +4,14 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2'],
+  default_options: [
+    'cpp_std=c++20',
+    'buildtype=release',
+    'warning_level=2',
+    # A folder is compiled as one unit, since most of a file's time goes to the standard headers.
+    'unity=on',
+    'unity_size=100',
+  ],
 )
 
 cpp = meson.get_compiler('cpp')
@@ -19,9 +26,20 @@ add_project_arguments(
     '-ffp-contract=off',
     '-ffunction-sections',
     '-fdata-sections',
+    # GCC takes the sources that a unit includes for headers, where private types would be a fault.
+    '-Wno-subobject-linkage',
   ),
   language: 'cpp',
 )
+
+object_settings = {
+  'include_directories': root,
+  'implicit_include_directories': false,
+  'gnu_symbol_visibility': 'inlineshidden',
+  'pic': true,
+}
+# Code that runs once for each query or batch is better small than fast.
+optimise_for_size = get_option('optimization') == '3' ? ['optimization=s'] : []
 
 subdir('reader')
 subdir('ext')

@@ -16,48 +16,43 @@ endforeach
 reader_dependencies += [dependency('libcurl').partial_dependency(compile_args: true), dependency('dl')]
 
 # A folder includes only those before it. A test reads this list, and keeps it so.
-reader_sources = []
-small_reader_sources = []
-subdir('base')
-subdir('io')
-subdir('remote')
-subdir('context')
-subdir('codec')
-subdir('format')
-subdir('encoding')
-subdir('types')
-subdir('column')
-subdir('nested')
-subdir('filter')
-subdir('scan')
-subdir('lake')
-subdir('dataset')
-subdir('write')
-subdir('access')
-subdir('compute')
-subdir('aggregate')
-subdir('hfile')
-subdir('api')
+layers = [
+  'base',
+  'io',
+  'remote',
+  'context',
+  'codec',
+  'format',
+  'encoding',
+  'types',
+  'column',
+  'nested',
+  'filter',
+  'scan',
+  'lake',
+  'dataset',
+  'write',
+  'access',
+  'compute',
+  'aggregate',
+  'hfile',
+  'api',
+]
 
-reader_settings = {
-  'include_directories': root,
-  'implicit_include_directories': false,
-  'dependencies': reader_dependencies,
-  'gnu_symbol_visibility': 'inlineshidden',
-  'pic': true,
-}
-
-# Code that runs once for each query or batch is better small than fast.
-optimise_for_size = get_option('optimization') == '3' ? ['optimization=s'] : []
-small_reader_objects = static_library(
-  'small_reader_objects',
-  small_reader_sources,
-  override_options: optimise_for_size,
-  kwargs: reader_settings,
-)
-reader_objects = static_library(
-  'reader_objects',
-  reader_sources,
-  objects: small_reader_objects.extract_all_objects(recursive: false),
-  kwargs: reader_settings,
-)
+reader_settings = object_settings + {'dependencies': reader_dependencies}
+reader_units = []
+small_reader_units = []
+foreach layer : layers
+  reader_sources = []
+  small_reader_sources = []
+  subdir(layer)
+  if reader_sources.length() > 0
+    reader_units += static_library(layer, reader_sources, kwargs: reader_settings)
+  endif
+  if small_reader_sources.length() > 0
+    small_reader_units += static_library('small_' + layer, small_reader_sources,
+                                         override_options: optimise_for_size, kwargs: reader_settings)
+  endif
+endforeach
+# Of an inline function, the linker keeps the first copy, which should be the fast one.
+reader_objects = static_library('reader_objects', link_whole: reader_units + small_reader_units)

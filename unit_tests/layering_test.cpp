@@ -9,11 +9,12 @@ namespace pq::test {
 namespace {
 
 std::vector<std::string> folders_in_build_order() {
-  constexpr std::string_view prefix = "subdir('";
+  constexpr std::string_view prefix = "  '";
   std::vector<std::string> folders;
   std::ifstream file(source_path("reader/meson.build"));
-  for (std::string line; std::getline(file, line);) {
-    if (!line.starts_with(prefix)) continue;
+  std::string line;
+  while (std::getline(file, line) && line != "layers = [") continue;
+  while (std::getline(file, line) && line.starts_with(prefix)) {
     folders.push_back(line.substr(prefix.size(), line.rfind('\'') - prefix.size()));
   }
   return folders;

@@ -7,6 +7,9 @@ test_dependencies = reader_dependencies + sqlite
 source_root_flag = '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())
 test_libraries = [ext_objects, reader_objects]
 
+doctest_main = static_library('doctest_main', 'main.cpp', dependencies: doctest,
+                              override_options: ['optimization=0'], build_by_default: false)
+
 unit_tests = executable(
   'unit_tests',
   files(
@@ -25,7 +28,6 @@ unit_tests = executable(
     'fuzz/targets_test.cpp',
     'hfile/cursor_test.cpp',
     'layering_test.cpp',
-    'main.cpp',
     'remote/remote_test.cpp',
     'scan/read_ahead_test.cpp',
     'types/conversion_test.cpp',
@@ -37,9 +39,10 @@ unit_tests = executable(
   include_directories: root,
   dependencies: test_dependencies + doctest,
   link_with: test_libraries,
+  link_whole: doctest_main,
   # For ext/faults_test.cpp: operator new, and pread.
   link_args: ['-Wl,--wrap=_Znwm', '-Wl,--wrap=pread64'],
-  override_options: ['optimization=1'],
+  override_options: ['optimization=0'],
   build_by_default: false,
 )
 test('unit tests', unit_tests, timeout: 600)

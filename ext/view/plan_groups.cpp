@@ -10,8 +10,8 @@ namespace {
 
 using Form = Expression::Form;
 
-const Expression& without_collation(const Expression& term) {
-  return term.form == Form::collate ? without_collation(term.children[0]) : term;
+const Expression& strip_collate(const Expression& term) {
+  return term.form == Form::collate ? strip_collate(term.children[0]) : term;
 }
 
 bool has_aggregate_call(const Expression& expression) {
@@ -86,7 +86,7 @@ class GroupPlanner {
     std::vector<GroupKey>& keys = plan_.query.keys;
     for (size_t i = 0; i < select_.group_by.size(); ++i) {
       const Expression& written = select_.group_by[i];
-      const Expression& bare = without_collation(written);
+      const Expression& bare = strip_collate(written);
       const auto position = static_cast<size_t>(parse_integer(bare.text).value_or(0));
       const bool is_position = position >= 1 && position <= select_.columns.size();
       const Expression& meant = is_position ? select_.columns[position - 1].value : bare;
@@ -123,7 +123,7 @@ class GroupPlanner {
   }
 
   std::string order_sql(const OrderTerm& term, Results form) {
-    const Expression& bare = without_collation(term.value);
+    const Expression& bare = strip_collate(term.value);
     const auto aliased = std::ranges::find(
         select_.columns, bare.aliased, [](const ResultColumn& column) { return &column.value; });
     std::string sql;

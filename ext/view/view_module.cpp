@@ -22,7 +22,7 @@ int with_cursor(sqlite3_vtab_cursor* cursor, const Work& work) {
   return guarded(&cursor->pVtab->zErrMsg, [&] { work(*static_cast<ViewCursor*>(cursor)); });
 }
 
-constexpr sqlite3_module make_module() {
+constexpr sqlite3_module make_view_module() {
   sqlite3_module module{};
   module.xCreate = connect<true>;
   module.xConnect = connect<false>;
@@ -70,7 +70,7 @@ constexpr sqlite3_module make_module() {
 }  // namespace
 
 void register_view_module(const std::shared_ptr<Connection>& connection) {
-  static constexpr sqlite3_module module = make_module();
+  static constexpr sqlite3_module module = make_view_module();
   register_finishing_aggregates(connection->db());
   check(sqlite3_create_module_v2(connection->db(), "parquet_view", &module, new Views(connection),
                                  [](void* views) { delete static_cast<Views*>(views); }));

@@ -15,7 +15,7 @@
 namespace pq {
 namespace {
 
-constexpr const char* subject = "a page of ALP values";
+constexpr const char* alp_page = "a page of ALP values";
 
 // Writers check each value against exactly these constants and this order of multiplication.
 template <class Real>
@@ -44,7 +44,7 @@ class AlpDecoder final : public Decoder {
 
  public:
   explicit AlpDecoder(std::string_view bytes) {
-    ByteCursor in(bytes, subject);
+    ByteCursor in(bytes, alp_page);
     const uint8_t mode = in.byte();
     const uint8_t integer_encoding = in.byte();
     if (mode != 0 || integer_encoding != 0) {
@@ -53,7 +53,7 @@ class AlpDecoder final : public Decoder {
     }
     const uint8_t log_size = in.byte();
     const auto count = in.little_endian<int32_t>();
-    if (log_size < 3 || log_size > 15 || count < 0) corrupt(subject, " has an invalid header");
+    if (log_size < 3 || log_size > 15 || count < 0) corrupt(alp_page, " has an invalid header");
     vector_size_ = size_t{1} << log_size;
     count_ = static_cast<size_t>(count);
     body_ = in.rest();
@@ -73,14 +73,14 @@ class AlpDecoder final : public Decoder {
   }
 
   void skip(size_t count) override {
-    if (count > count_ - position_) corrupt(subject, " ends early");
+    if (count > count_ - position_) corrupt(alp_page, " ends early");
     position_ += count;
   }
 
  private:
   void decode_vector(size_t index) {
     const size_t size = std::min(vector_size_, count_ - index * vector_size_);
-    ByteCursor in(body_, subject);
+    ByteCursor in(body_, alp_page);
     in.take(load<uint32_t>(body_.data() + index * 4));
     const uint8_t exponent = in.byte();
     const uint8_t factor = in.byte();
@@ -88,7 +88,7 @@ class AlpDecoder final : public Decoder {
     const auto reference = static_cast<uint64_t>(in.little_endian<Integer>());
     const unsigned width = in.byte();
     if (exponent >= Powers<Real>::down.size() || factor > exponent || width > 8 * sizeof(Real)) {
-      corrupt(subject, " has an invalid vector");
+      corrupt(alp_page, " has an invalid vector");
     }
     const char* packed = in.take((size * width + 7) / 8).data();
     const Real up = Powers<Real>::up[factor];
@@ -98,10 +98,10 @@ class AlpDecoder final : public Decoder {
       const auto encoded = static_cast<Integer>(reference + unpack_one_wide(packed, i, width));
       decoded_[i] = to_word(static_cast<Real>(encoded) * up * down);
     }
-    ByteCursor positions(in.take(exceptions, 2), subject);
+    ByteCursor positions(in.take(exceptions, 2), alp_page);
     while (!positions.at_end()) {
       const size_t position = positions.little_endian<uint16_t>();
-      if (position >= size) corrupt(subject, " has an exception outside its vector");
+      if (position >= size) corrupt(alp_page, " has an exception outside its vector");
       decoded_[position] = to_word(in.little_endian<Real>());
     }
     decoded_index_ = index;

@@ -8,14 +8,14 @@
 namespace pq {
 namespace {
 
-constexpr const char* subject = "a page of BYTE_STREAM_SPLIT values";
+constexpr const char* split_page = "a page of BYTE_STREAM_SPLIT values";
 
 class SplitDecoder : public Decoder {
  public:
   SplitDecoder(std::string_view bytes, size_t width)
-      : first_stream_(bytes.substr(0, bytes.size() / width), subject),
+      : first_stream_(bytes.substr(0, bytes.size() / width), split_page),
         stride_(bytes.size() / width) {
-    if (bytes.size() % width != 0) corrupt(subject, " holds part of a value");
+    if (bytes.size() % width != 0) corrupt(split_page, " holds part of a value");
   }
 
   void skip(size_t count) override { take(count); }
@@ -30,9 +30,9 @@ class SplitDecoder : public Decoder {
 };
 
 template <class T>
-class NumberDecoder final : public SplitDecoder {
+class SplitNumberDecoder final : public SplitDecoder {
  public:
-  explicit NumberDecoder(std::string_view bytes) : SplitDecoder(bytes, sizeof(T)) {}
+  explicit SplitNumberDecoder(std::string_view bytes) : SplitDecoder(bytes, sizeof(T)) {}
 
   void read(size_t count, Vector& out) override {
     const char* first = take(count);
@@ -74,13 +74,13 @@ class BytesDecoder final : public SplitDecoder {
 std::unique_ptr<Decoder> make_byte_stream_split_decoder(Physical physical, std::string_view bytes) {
   switch (physical.type) {
     case PhysicalType::int32:
-      return std::make_unique<NumberDecoder<int32_t>>(bytes);
+      return std::make_unique<SplitNumberDecoder<int32_t>>(bytes);
     case PhysicalType::int64:
-      return std::make_unique<NumberDecoder<int64_t>>(bytes);
+      return std::make_unique<SplitNumberDecoder<int64_t>>(bytes);
     case PhysicalType::float32:
-      return std::make_unique<NumberDecoder<float>>(bytes);
+      return std::make_unique<SplitNumberDecoder<float>>(bytes);
     case PhysicalType::float64:
-      return std::make_unique<NumberDecoder<double>>(bytes);
+      return std::make_unique<SplitNumberDecoder<double>>(bytes);
     case PhysicalType::fixed_len_byte_array:
       return std::make_unique<BytesDecoder>(bytes, physical.length);
     default:

@@ -9,7 +9,7 @@
 namespace pq {
 namespace {
 
-constexpr const char* subject = "a page of DELTA values";
+constexpr const char* delta_page = "a page of DELTA values";
 constexpr size_t stretch = 256;
 
 // Header: values in a block, miniblocks in a block, count of values, first value.
@@ -17,20 +17,20 @@ constexpr size_t stretch = 256;
 // Sums wrap in 64 bits, whatever the column's width: DuckDB writes 33-bit deltas for INT32.
 class DeltaStream {
  public:
-  explicit DeltaStream(std::string_view bytes) : in_(bytes, subject) {
+  explicit DeltaStream(std::string_view bytes) : in_(bytes, delta_page) {
     const uint64_t block_size = in_.varint();
     miniblock_count_ = in_.varint();
     left_ = in_.varint();
     last_ = static_cast<uint64_t>(in_.zigzag());
     if (block_size == 0 || block_size > UINT32_MAX || miniblock_count_ == 0 ||
         block_size % miniblock_count_ != 0 || block_size / miniblock_count_ % 8 != 0) {
-      corrupt(subject, " has blocks of ", block_size, " values in ", miniblock_count_, " parts");
+      corrupt(delta_page, " has blocks of ", block_size, " values in ", miniblock_count_, " parts");
     }
     miniblock_size_ = block_size / miniblock_count_;
   }
 
   void read(size_t count, int64_t* out) {
-    if (count > left_) corrupt(subject, " ends early");
+    if (count > left_) corrupt(delta_page, " ends early");
     if (count != 0 && at_first_) {
       *out++ = static_cast<int64_t>(last_);
       at_first_ = false;
@@ -67,7 +67,7 @@ class DeltaStream {
     }
     width_ = static_cast<uint8_t>(widths_[0]);
     widths_.remove_prefix(1);
-    if (width_ > 64) corrupt(subject, " has a bit width of ", width_);
+    if (width_ > 64) corrupt(delta_page, " has a bit width of ", width_);
     position_ = 0;
     filled_ = std::min(miniblock_size_, left_);
     // The last miniblock may lack its padding.
@@ -142,7 +142,7 @@ class IntegerDecoder final : public Decoder {
 class LengthDecoder final : public Decoder {
  public:
   explicit LengthDecoder(std::string_view bytes)
-      : lengths_(bytes), in_(lengths_.rest(), subject), base_(bytes.data()) {}
+      : lengths_(bytes), in_(lengths_.rest(), delta_page), base_(bytes.data()) {}
 
   void read(size_t count, Vector& out) override {
     out.borrowed = base_;
@@ -191,13 +191,13 @@ class PrefixDecoder final : public Decoder {
       size_t next = 0;
       for_each_value(prefixes_, step, [&](int64_t prefix) {
         if (static_cast<uint32_t>(prefix) > current_.size()) {
-          corrupt(subject, " holds a prefix longer than the value before it");
+          corrupt(delta_page, " holds a prefix longer than the value before it");
         }
         const std::string_view suffix = pending_.bytes_at(next++);
         current_.resize(static_cast<uint32_t>(prefix));
         current_.append(suffix.data(), suffix.size());
         if (width_ != 0 && current_.size() != width_) {
-          corrupt(subject, " holds ", current_.size(), " bytes where the type has ", width_);
+          corrupt(delta_page, " holds ", current_.size(), " bytes where the type has ", width_);
         }
         on_value();
       });

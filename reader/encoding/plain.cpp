@@ -8,12 +8,12 @@
 namespace pq {
 namespace {
 
-constexpr const char* subject = "a page of PLAIN values";
+constexpr const char* plain_page = "a page of PLAIN values";
 
 template <class T>
 class NumberDecoder final : public Decoder {
  public:
-  explicit NumberDecoder(std::string_view bytes) : in_(bytes, subject) {}
+  explicit NumberDecoder(std::string_view bytes) : in_(bytes, plain_page) {}
 
   void read(size_t count, Vector& out) override {
     const char* values = in_.take(count, sizeof(T)).data();
@@ -36,7 +36,7 @@ class NumberDecoder final : public Decoder {
 class FixedBytesDecoder final : public Decoder {
  public:
   FixedBytesDecoder(std::string_view bytes, size_t width)
-      : in_(bytes, subject), base_(bytes.data()), width_(width) {}
+      : in_(bytes, plain_page), base_(bytes.data()), width_(width) {}
 
   void read(size_t count, Vector& out) override {
     const size_t width = width_;
@@ -71,7 +71,7 @@ class ByteArrayDecoder final : public Decoder {
   explicit ByteArrayDecoder(std::string_view bytes) : bytes_(bytes) {}
 
   void read(size_t count, Vector& out) override {
-    if (count > (bytes_.size() - offset_) / 4) corrupt(subject, " ends early");
+    if (count > (bytes_.size() - offset_) / 4) corrupt(plain_page, " ends early");
     out.borrowed = bytes_.data();
     int64_t* words = out.words.extend(count);
     walk(count,
@@ -92,7 +92,7 @@ class ByteArrayDecoder final : public Decoder {
       const size_t length = load<uint32_t>(bytes.data() + offset);
       on_value(offset + 4, length);
       offset += 4 + length;
-      if (offset > bytes.size()) corrupt(subject, " ends early");
+      if (offset > bytes.size()) corrupt(plain_page, " ends early");
     }
     offset_ = offset;
   }
@@ -113,7 +113,7 @@ class BooleanDecoder final : public Decoder {
   }
 
   void skip(size_t count) override {
-    if (count > bytes_.size() * 8 - position_) corrupt(subject, " ends early");
+    if (count > bytes_.size() * 8 - position_) corrupt(plain_page, " ends early");
     position_ += count;
   }
 

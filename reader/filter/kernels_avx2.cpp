@@ -32,8 +32,8 @@ PQ_AVX2 bool all_within(const int64_t* words, size_t count, int64_t low, int64_t
 
 // Tests 32 places at once for the needle's first, middle and last byte, then compares at the few
 // that pass. Setting bit 5 folds letters; what else it confuses, the comparison sorts out.
-PQ_AVX2 void keep_containing(const int64_t* slices, size_t count, const char* base,
-                             std::string_view needle, uint8_t* mask) {
+PQ_AVX2 void keep_containing_avx2(const int64_t* slices, size_t count, const char* base,
+                                  std::string_view needle, uint8_t* mask) {
   const size_t middle = needle.size() / 2;
   const size_t last = needle.size() - 1;
   const __m256i fold = _mm256_set1_epi8(0x20);
@@ -73,7 +73,8 @@ constexpr auto set_bit_places = [] {
   return table;
 }();
 
-PQ_AVX2 size_t compact(const uint8_t* mask, size_t count, const uint32_t* offsets, uint32_t* out) {
+PQ_AVX2 size_t compact_avx2(const uint8_t* mask, size_t count, const uint32_t* offsets,
+                            uint32_t* out) {
   size_t kept = 0;
   for (size_t start = 0; start < count; start += 32) {
     uint32_t bits = _bzhi_u32(
@@ -96,8 +97,8 @@ PQ_AVX2 size_t compact(const uint8_t* mask, size_t count, const uint32_t* offset
 }  // namespace
 
 const FilterKernels& avx2_filter_kernels() {
-  static constexpr FilterKernels kernels = {mark_integers, mark_reals, all_within, keep_containing,
-                                            compact};
+  static constexpr FilterKernels kernels = {mark_integers, mark_reals, all_within,
+                                            keep_containing_avx2, compact_avx2};
   return kernels;
 }
 

@@ -8,12 +8,12 @@
 namespace pq::hfile {
 namespace {
 
-constexpr std::string_view magic = "TRABLK\"$";
+constexpr std::string_view trailer_magic = "TRABLK\"$";
 constexpr const char* subject = "the trailer";
 
 [[noreturn]] void explain_bad_trailer(const File& file, std::string_view tail) {
   // Other versions have trailers of other sizes, and end with their number all the same.
-  if (tail.size() >= 4 && tail.find(magic) != std::string_view::npos) {
+  if (tail.size() >= 4 && tail.find(trailer_magic) != std::string_view::npos) {
     const uint64_t major = ByteCursor(tail.substr(tail.size() - 3), subject).big_endian(3);
     if (major != 3 && major != 0 && major < 256) {
       fail(ErrorKind::unsupported, "HFile version ", major, " is not supported; only version 3 is");
@@ -44,13 +44,14 @@ Trailer Trailer::read(const File& file) {
   const uint64_t length = std::min(file.size(), size);
   file.read(file.size() - length, length, bytes);
   const std::string_view tail = view(bytes);
-  if (length < size || !tail.starts_with(magic) || !tail.ends_with(std::string_view("\0\0\3", 3))) {
+  if (length < size || !tail.starts_with(trailer_magic) ||
+      !tail.ends_with(std::string_view("\0\0\3", 3))) {
     explain_bad_trailer(file, tail);
   }
   Trailer out;
   out.major_version = 3;
   out.minor_version = static_cast<uint8_t>(tail[size - 4]);
-  ByteCursor in(tail.substr(magic.size()), subject);
+  ByteCursor in(tail.substr(trailer_magic.size()), subject);
   read_protobuf(in.take(in.varint()), subject, [&](const ProtobufField& field) {
     switch (field.id) {
       case 1:

@@ -9,7 +9,7 @@ namespace pq {
 namespace {
 
 // Levels and values are decoded this many at a time, so that they stay in the processor's cache.
-constexpr size_t stretch = 1024;
+constexpr size_t floats_at_once = 1024;
 
 char* extend_by_floats(Vector& out, size_t count) {
   const size_t offset = out.extend_heap(count * sizeof(float));
@@ -60,7 +60,7 @@ void FloatListReader::take_row(const OnEntries& on_entries) {
   if (page_.repetition_levels().skip_while_equal(0, 1) == 0) corrupt("a list starts inside a row");
   size_t count = 1;
   do {
-    const size_t most = std::min(entries_left_, stretch);
+    const size_t most = std::min(entries_left_, floats_at_once);
     count += page_.repetition_levels().skip_while_equal(1, most - count);
     entries_left_ -= count;
     if (count != 0) on_entries(count);

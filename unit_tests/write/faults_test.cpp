@@ -17,7 +17,7 @@ namespace pq::test {
 namespace {
 
 // In its SQL, `@` stands for the destination. Rows 1 to 4 are old there, and 5 to 12 are live.
-struct Scenario {
+struct WriteScenario {
   std::string prepare;
   std::string write;
   bool keeps_old_rows = false;
@@ -27,7 +27,7 @@ struct Scenario {
 const std::string old_rows = "'SELECT id - 4 AS id, k FROM live WHERE id < 9'";
 const std::string new_rows = "'SELECT iif(id < 11, id, id + 0.0) AS id, k FROM live'";
 
-std::vector<Scenario> scenarios() {
+std::vector<WriteScenario> write_scenarios() {
   const auto call = [](const std::string& rows, std::string_view options) {
     return concat("SELECT parquet_write('@', ", rows, ", 'row_group_rows=3'", options, ")");
   };
@@ -55,7 +55,8 @@ constexpr int64_t new_ids = 0b1111111100000;
 
 class Trial {
  public:
-  explicit Trial(const Scenario& scenario) : scenario_(scenario), sql_(filled(scenario.write)) {
+  explicit Trial(const WriteScenario& scenario)
+      : scenario_(scenario), sql_(filled(scenario.write)) {
     open();
     REQUIRE(
         db_->run(filled(concat("CREATE TABLE live AS SELECT column1 AS id, column1 % 2 AS k FROM "
@@ -122,7 +123,7 @@ class Trial {
     return ids;
   }
 
-  const Scenario& scenario_;
+  const WriteScenario& scenario_;
   TemporaryFolder folder_;
   TemporaryFolder database_folder_;
   std::string path_ = folder_ / "out";
@@ -134,7 +135,7 @@ class Trial {
 
 // Writes once for each step, with a call of `fault` ahead of that step.
 void at_each_step(const std::function<void(Trial&, std::string_view step)>& fault) {
-  for (const Scenario& scenario : scenarios()) {
+  for (const WriteScenario& scenario : write_scenarios()) {
     INFO(scenario.write);
     int errors = 0;
     for (int nth = 0;; ++nth) {
@@ -168,7 +169,7 @@ TEST_CASE("after an interrupt, the destination is as it was or complete") {
 }
 
 TEST_CASE("a write is undone on a disk that stays full") {
-  for (const Scenario& scenario : scenarios()) {
+  for (const WriteScenario& scenario : write_scenarios()) {
     bool succeeded = false;
     for (int room = 0; !succeeded; ++room) {
       INFO(scenario.write, " with room for ", room, " steps");
@@ -188,7 +189,7 @@ TEST_CASE("a write is undone on a disk that stays full") {
 }
 
 TEST_CASE("after a failed allocation, the destination is as it was or complete") {
-  for (const Scenario& scenario : scenarios()) {
+  for (const WriteScenario& scenario : write_scenarios()) {
     int errors = 0;
     for (int64_t nth = 0;; nth += 1 + nth / 15) {
       Trial trial(scenario);
@@ -204,7 +205,7 @@ TEST_CASE("after a failed allocation, the destination is as it was or complete")
 }
 
 TEST_CASE("a process that is killed at any step of writing loses no row") {
-  for (const Scenario& scenario : scenarios()) {
+  for (const WriteScenario& scenario : write_scenarios()) {
     int kills = 0;
     for (bool was_killed = true; was_killed; kills += was_killed ? 1 : 0) {
       INFO(scenario.write, ", step ", kills);
@@ -235,7 +236,7 @@ TEST_CASE("a process that is killed at any step of writing loses no row") {
 }
 
 TEST_CASE("a file is synced before it is named, and its folder before anything relies on it") {
-  for (const Scenario& scenario : scenarios()) {
+  for (const WriteScenario& scenario : write_scenarios()) {
     INFO(scenario.write);
     Trial trial(scenario);
     std::vector<std::string> unsynced_files;

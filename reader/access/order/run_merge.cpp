@@ -8,7 +8,7 @@ namespace pq {
 namespace {
 
 // Batches are about this large, as those of `SortedRows` are.
-constexpr size_t batch_bytes = 256 * kib;
+constexpr size_t merged_batch_bytes = 256 * kib;
 constexpr size_t least_fan_in = 8;
 
 }  // namespace
@@ -36,14 +36,14 @@ SortedRun write_run(BatchSource& rows, SpillFile& file, const Interrupt& interru
 }
 
 size_t RunMerge::most_runs(size_t memory) {
-  return std::max(memory / (2 * batch_bytes), least_fan_in);
+  return std::max(memory / (2 * merged_batch_bytes), least_fan_in);
 }
 
 RunMerge::RunMerge(std::shared_ptr<SpillFile> file, std::span<const SortedRun> runs,
                    const SortJob& job)
     : file_(std::move(file)),
       job_(job),
-      reservation_(*job.resources.budget, runs.size() * batch_bytes),
+      reservation_(*job.resources.budget, runs.size() * merged_batch_bytes),
       columns_(runs[0].columns) {
   readers_.reserve(runs.size());
   for (const SortedRun& run : runs) {
@@ -118,7 +118,7 @@ void RunMerge::skip(uint64_t count) {
 bool RunMerge::next(Batch& batch) {
   batch.reset();
   batch.column(columns_.back());
-  for (size_t bytes = 0; bytes < batch_bytes && !heap_.empty(); ++batch.rows) {
+  for (size_t bytes = 0; bytes < merged_batch_bytes && !heap_.empty(); ++batch.rows) {
     const Reader& top = *heap_[0];
     batch.positions.words.push_back(top.batch.positions.words[top.row]);
     bytes += sizeof(int64_t);

@@ -6,7 +6,7 @@
 namespace pq {
 namespace {
 
-using Form = AvroType::Form;
+using Avro = AvroType::Form;
 using Type = Datum::Type;
 
 constexpr std::string_view magic = "Obj\1";
@@ -51,9 +51,9 @@ AvroReader::AvroReader(std::string_view bytes)
   if (!is_avro_file(bytes)) corrupt("it does not start as an Avro file does");
   file_.take(magic.size());
   AvroType value;
-  value.form = Form::bytes;
+  value.form = Avro::bytes;
   AvroType header;
-  header.form = Form::map;
+  header.form = Avro::map;
   header.members.emplace_back().type = &value;
   read_value(header, file_, metadata_);
   sync_marker_ = file_.take(sync_marker_bytes);
@@ -94,30 +94,30 @@ void AvroReader::read_value(const AvroType& type, ByteCursor& in, Document& out)
          " Avro values for each byte");
   }
   switch (type.form) {
-    case Form::null:
+    case Avro::null:
       return out.add(Type::null);
-    case Form::boolean:
+    case Avro::boolean:
       return out.add(Type::boolean, {}, in.byte());
-    case Form::int32:
-    case Form::int64:
+    case Avro::int32:
+    case Avro::int64:
       return out.add(Type::integer, {}, in.zigzag());
-    case Form::float32:
+    case Avro::float32:
       return out.add(Type::real, {}, std::bit_cast<int64_t, double>(in.little_endian<float>()));
-    case Form::float64:
+    case Avro::float64:
       return out.add(Type::real, {}, in.little_endian<int64_t>());
-    case Form::bytes:
-    case Form::string:
+    case Avro::bytes:
+    case Avro::string:
       return out.add(Type::string, take_bytes(in));
-    case Form::fixed:
+    case Avro::fixed:
       return out.add(Type::string, in.take(type.fixed_size));
-    case Form::enumeration:
+    case Avro::enumeration:
       return out.add(Type::string, take_member(type, in).name);
-    case Form::choice:
+    case Avro::choice:
       return read_value(*take_member(type, in).type, in, out);
-    case Form::array:
-    case Form::map:
+    case Avro::array:
+    case Avro::map:
       return read_items(type, in, out);
-    case Form::record:
+    case Avro::record:
       out.open(Type::object);
       for (const AvroType::Member& field : type.members) {
         out.name_next(field.name);
@@ -129,7 +129,7 @@ void AvroReader::read_value(const AvroType& type, ByteCursor& in, Document& out)
 
 // Items come in runs. A negative count is followed by the run's size in bytes.
 void AvroReader::read_items(const AvroType& type, ByteCursor& in, Document& out) {
-  out.open(type.form == Form::map ? Type::object : Type::array);
+  out.open(type.form == Avro::map ? Type::object : Type::array);
   while (const int64_t signed_count = in.zigzag()) {
     auto count = static_cast<uint64_t>(signed_count);
     if (signed_count < 0) {
@@ -137,7 +137,7 @@ void AvroReader::read_items(const AvroType& type, ByteCursor& in, Document& out)
       in.zigzag();
     }
     for (; count != 0; --count) {
-      if (type.form == Form::map) out.name_next(take_bytes(in));
+      if (type.form == Avro::map) out.name_next(take_bytes(in));
       read_value(*type.members[0].type, in, out);
     }
   }

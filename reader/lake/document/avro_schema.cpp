@@ -8,7 +8,7 @@
 namespace pq {
 namespace {
 
-using Form = AvroType::Form;
+using Avro = AvroType::Form;
 
 // In the order of `Form`.
 constexpr std::array<std::string_view, 13> form_names = {
@@ -31,10 +31,10 @@ const AvroType& AvroSchema::resolve(Datum schema, std::string_view space) {
     return type.is_string() ? resolve_name(type.text(), space, schema) : resolve(type, space);
   }
   AvroType& choice = types_.emplace_back();
-  choice.form = Form::choice;
+  choice.form = Avro::choice;
   for (const Datum branch : schema.required()) {
     const AvroType& type = resolve(branch, space);
-    if (type.form == Form::choice) corrupt("its Avro schema has a union within a union");
+    if (type.form == Avro::choice) corrupt("its Avro schema has a union within a union");
     choice.members.emplace_back().type = &type;
   }
   return choice;
@@ -43,9 +43,9 @@ const AvroType& AvroSchema::resolve(Datum schema, std::string_view space) {
 const AvroType& AvroSchema::resolve_name(std::string_view name, std::string_view space,
                                          Datum definition) {
   const auto* known = std::find(form_names.begin(), form_names.end(), name);
-  const auto form = static_cast<Form>(known - form_names.begin());
+  const auto form = static_cast<Avro>(known - form_names.begin());
   // Spark names a decimal's type `fixed`, so a bare word may be a name though it is also a form.
-  if (known == form_names.end() || (form >= Form::fixed && definition.is_null())) {
+  if (known == form_names.end() || (form >= Avro::fixed && definition.is_null())) {
     auto found = named_.find(full_name(name, space));
     if (found == named_.end()) found = named_.find(std::string(name));
     if (found == named_.end()) corrupt("its Avro schema has the unknown type ", quote(name));
@@ -54,10 +54,10 @@ const AvroType& AvroSchema::resolve_name(std::string_view name, std::string_view
   AvroType& type = types_.emplace_back();
   type.form = form;
   type.definition = definition;
-  if (form == Form::array || form == Form::map) {
-    const AvroType& item = resolve(definition[form == Form::array ? "items" : "values"], space);
+  if (form == Avro::array || form == Avro::map) {
+    const AvroType& item = resolve(definition[form == Avro::array ? "items" : "values"], space);
     type.members.emplace_back().type = &item;
-  } else if (form >= Form::fixed) {
+  } else if (form >= Avro::fixed) {
     define_named(type, space);
   }
   return type;
@@ -68,9 +68,9 @@ void AvroSchema::define_named(AvroType& type, std::string_view space) {
   const std::string name =
       full_name(definition["name"].text_or(""), definition["namespace"].text_or(space));
   named_[name] = &type;
-  if (type.form == Form::fixed) {
+  if (type.form == Avro::fixed) {
     type.fixed_size = definition["size"].count();
-  } else if (type.form == Form::enumeration) {
+  } else if (type.form == Avro::enumeration) {
     for (const Datum symbol : definition["symbols"]) {
       type.members.emplace_back().name = symbol.text();
     }
