@@ -70,6 +70,23 @@ class Command(Case):
         self.assertEqual((0, ""), self.command("-c", "ATTACH 'app.db' AS app", *insert))
         self.assertEqual([1], self.column("SELECT n FROM a"))
 
+    def test_a_shell_that_cannot_load_extensions_is_passed_over(self):
+        # As Apple's answers.
+        limited = self.tmp / "bin/sqlite3"
+        limited.parent.mkdir()
+        limited.write_text("#!/bin/sh\necho 'no such function: load_extension' >&2; exit 1\n")
+        limited.chmod(0o755)
+
+        def run_with_path(*folders):
+            self.environment["PATH"] = os.pathsep.join(map(str, folders))
+            return self.python("-c", "import sys, sqlite_parquet.cli as cli;"
+                               "sys.executable = '/absent/python'; cli.main()", "-c", "SELECT 7")
+        self.assertEqual((0, "7\n"), run_with_path(limited.parent, os.environ["PATH"]))
+        self.assertEqual((1, f"sqlite-parquet: the sqlite3 shell at {limited} cannot load "
+                          "extensions (on Debian: apt install sqlite3)\n"),
+                         run_with_path(limited.parent))
+        self.assertIn("shell is not installed", run_with_path(self.tmp)[1])
+
     def test_a_terminal_gets_headers(self):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)

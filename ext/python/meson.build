@@ -6,6 +6,7 @@ python.install_sources(
   'sqlite_parquet/datasette_plugin.py',
   'sqlite_parquet/py.typed',
   'sqlite_parquet/script.py',
+  'sqlite_parquet/shell.py',
   'sqlite_parquet/sql.py',
   'sqlite_parquet/sqlite_utils_plugin.py',
   'sqlite_parquet/views.py',

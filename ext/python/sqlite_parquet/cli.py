@@ -2,17 +2,16 @@
 import argparse
 import os
 import re
-import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
 from typing import NoReturn, Optional
 
 from sqlite_parquet import __version__, loadable_path
 from sqlite_parquet.script import (quoted_names_created, replace_quoted_tables, split_statements,
                                    with_select)
+from sqlite_parquet.shell import become_shell, find_shell
 from sqlite_parquet.sql import (create_table, identifier, is_hfile, literal, name_tables,
                                 unused_name)
 from sqlite_parquet.views import suits_a_view, through_a_view
@@ -62,7 +61,7 @@ def _names_in(database: str) -> list[str]:
     if not os.path.exists(database):
         return []
     try:
-        with closing(sqlite3.connect(Path(database).as_uri() + "?mode=ro", uri=True)) as db:
+        with closing(sqlite3.connect(database)) as db:
             return [name for name, in db.execute("SELECT name FROM sqlite_master")]
     except sqlite3.Error as error:
         sys.exit(f"sqlite-parquet: {database}: {error}")
@@ -71,7 +70,7 @@ def _names_in(database: str) -> list[str]:
 def _looks_like_path(name: str) -> bool:
     """A bare word stays a table's name, since SQLite has always taken it so."""
     return bool(re.search(r"[/*?]|\.(parquet|parq|pq|hfile)$", name, re.IGNORECASE)
-                or ("." in name and os.path.exists(name)))
+                or os.sep in name or ("." in name and os.path.exists(name)))
 
 
 class _Session:
@@ -129,14 +128,6 @@ class _Session:
         return identifier(names[path])
 
 
-def _find_shell() -> str:
-    shell = shutil.which("sqlite3") or shutil.which("sqlite3", path=os.path.dirname(sys.executable))
-    if shell is None:
-        sys.exit("sqlite-parquet: the sqlite3 shell is not installed (on Debian: "
-                 "apt install sqlite3)")
-    return shell
-
-
 def _output_flags(arguments: argparse.Namespace) -> list[str]:
     if arguments.format is not None:
         return [f"-{arguments.format}", "-header"]
@@ -152,12 +143,12 @@ def _open_prompt(shell: str, flags: list[str], database: str, session: _Session)
         for name, path in session.tables.items():
             print(f"Table {name}: {path}", flush=True)
     setup = [part for step in session.steps for part in ("-cmd", step)]
-    os.execv(shell, [shell, *flags, *setup, database])
+    become_shell([shell, *flags, *setup, database])
 
 
 def main() -> None:
     arguments = _parse_arguments()
-    shell = _find_shell()
+    shell = find_shell()
     flags = _output_flags(arguments)
     database = os.path.abspath(arguments.db) if arguments.db else ":memory:"
     session = _Session(arguments, database)
@@ -167,4 +158,4 @@ def main() -> None:
         session.add_command(command)
     if arguments.output is not None:
         session.export_last_statement(arguments.output, arguments.write_options)
-    os.execv(shell, [shell, "-bail", *flags, database, *session.steps])
+    become_shell([shell, "-bail", *flags, database, *session.steps])

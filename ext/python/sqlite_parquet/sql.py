@@ -1,6 +1,7 @@
 """Names tables after paths, and writes the SQL that creates them."""
 import os
 import re
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from urllib.parse import unquote
@@ -18,7 +19,11 @@ def without_query(path: str) -> str:
 def local_path(path: str) -> str:
     """Resolves `~` and a file:// URL, as the extension does."""
     url = re.fullmatch(r"(?is)file://(?:localhost)?(/.*)", path)
-    return unquote(url[1]) if url else os.path.expanduser(path)
+    if url is None:
+        return os.path.expanduser(path)
+    local = unquote(url[1])
+    starts_with_drive = sys.platform == "win32" and re.match(r"/[A-Za-z]:", local)
+    return local[1:] if starts_with_drive else local
 
 
 def place_of(path: str) -> str:
@@ -36,7 +41,8 @@ def split_glob(path: str) -> tuple[Path, bool]:
     if os.path.exists(whole):
         return whole, False
     for index, part in enumerate(whole.parts):
-        if re.search(r"[*?\[]", part):
+        # The question mark that starts a long path on Windows is no wildcard.
+        if part != whole.anchor and re.search(r"[*?\[]", part):
             return Path(*whole.parts[:index]), True
     return whole, False
 
