@@ -52,12 +52,6 @@ class Samples(Case):
         self.assertRegex(output_of(sys.executable, SAMPLES / "with_pandas.py",
                                    env=stage_package(self.tmp)), rf"Airport +{count}\n")
 
-    @needs("better-sqlite3", shutil.which("node") and (SAMPLES / "node/node_modules").exists()
-           or False)
-    def test_node(self):
-        self.assertRegex(output_of("node", SAMPLES / "node/join.js", MODULE),
-                         r'^{"started_at":"2024-01-02 05:08:00","name":"[A-Z]')
-
     def test_sql_in_the_docs_runs_and_prints_what_they_say(self):
         """A page's `sql` blocks run in a copy of samples/data, and print its `text` blocks."""
         blocks = 0

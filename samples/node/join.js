@@ -1,13 +1,15 @@
-// Joins a Parquet file with a SQLite table. After `npm install` here:
+// Joins a Parquet file with a SQLite table. After `./dev dist`, run here:
 //
-//   node join.js ../../build/parquet.so
+//   npm install --no-save ../../dist/sqlite-parquet-*.tgz
+//   node join.js
 import { fileURLToPath } from "node:url";
 import Database from "better-sqlite3";
+import * as sqliteParquet from "sqlite-parquet";
 
 const trips = fileURLToPath(new URL("../data/trips.parquet", import.meta.url));
 
 const db = new Database(":memory:");
-db.loadExtension(process.argv[2]);
+sqliteParquet.load(db);
 db.exec(`
   CREATE TABLE zones(id INTEGER PRIMARY KEY, name TEXT);
   INSERT INTO zones VALUES (1, 'Harbour'), (2, 'Old Town'), (3, 'Airport');
