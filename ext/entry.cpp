@@ -2,6 +2,7 @@
 
 #include "ext/modules.h"
 #include "ext/sqlite_parquet_init.h"
+#include "reader/io/system.h"
 
 SQLITE_EXTENSION_INIT1
 
@@ -23,6 +24,7 @@ int sqlite3_parquet_init(sqlite3* db, char** error_message, const sqlite3_api_ro
       pq::fail(pq::ErrorKind::unsupported,
                "sqlite-parquet needs SQLite 3.40.0 or later, and this is ", sqlite3_libversion());
     }
+    pq::stay_loaded_if_needed();
     const auto connection = pq::ext::Connection::of(db);
     // The functions that it registered already hold it.
     if (connection.use_count() > 1) return;

@@ -11,8 +11,12 @@
 extern "C" {
 #endif
 
-__attribute__((visibility("default"))) int sqlite3_parquet_init(sqlite3* db, char** error_message,
-                                                                const sqlite3_api_routines* api);
+#ifndef _WIN32
+__attribute__((visibility("default")))
+#elif defined(SQLITE_PARQUET_VERSION) /* Only the extension's own build defines it. */
+__declspec(dllexport)
+#endif
+int sqlite3_parquet_init(sqlite3* db, char** error_message, const sqlite3_api_routines* api);
 
 #ifdef __cplusplus
 }

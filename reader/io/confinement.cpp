@@ -27,6 +27,7 @@ void Confinement::narrow(const std::vector<std::string>& places) {
   const std::lock_guard lock(mutex_);
   std::vector<std::string> folders = narrowed_folders(places);
   urls_ = narrowed_urls(places);
+  shares_ = narrowed_shares(places, folders);
   folders_ = std::move(folders);
   ++times_narrowed_;
 }
@@ -55,9 +56,10 @@ std::vector<std::string> Confinement::narrowed_folders(
   for (const std::string& folder : places) {
     if (is_url(folder)) continue;
     const std::string location = join_path(current_folder(), expand_home(folder));
-    const auto resolved = folder.empty() || folder.find('\0') != std::string::npos
-                              ? std::nullopt
-                              : real_path(location);
+    const auto resolved =
+        folder.empty() || folder.find('\0') != std::string::npos || !may_look_at(location)
+            ? std::nullopt
+            : real_path(location);
     if (!resolved) {
       if (!allows_path(location)) continue;
       fail(ErrorKind::io, quote(folder), ": no such file or folder");
@@ -72,6 +74,22 @@ std::vector<std::string> Confinement::narrowed_folders(
   std::sort(kept.begin(), kept.end());
   kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
   return kept;
+}
+
+// A share may resolve to another name than the one that it was allowed by.
+std::set<std::string> Confinement::narrowed_shares(const std::vector<std::string>& places,
+                                                   const std::vector<std::string>& folders) const {
+  if (is_active()) return shares_;
+  std::set<std::string> shares;
+  for (const std::string& place : places) shares.insert(share_of(expand_home(place)));
+  for (const std::string& folder : folders) shares.insert(share_of(folder));
+  return shares;
+}
+
+bool Confinement::may_look_at(const std::string& location) const {
+  const std::string share = share_of(location);
+  return !is_active() || share.empty() || shares_.contains(share) ||
+         share == share_of(current_folder());
 }
 
 bool Confinement::contains(const std::string& resolved) const {
@@ -98,6 +116,9 @@ bool Confinement::allows(const std::string& location) const {
 
 bool Confinement::allows_path(const std::string& location) const {
   if (!is_active()) return true;
+  if (!may_look_at(location)) return false;
+  // Windows never visits a folder that `..` leaves, so that it need not even exist.
+  if (on_windows) return contains(resolve_existing_part(full_windows_path(location)));
   // A detour such as /outside/../allowed would tell whether /outside exists.
   std::string walked = is_absolute(location) ? "/" : "";
   for (const std::string& level : split_levels(location)) {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -33,6 +34,9 @@ class Confinement {
  private:
   std::vector<std::string> narrowed_folders(const std::vector<std::string>& places) const;
   std::vector<Url> narrowed_urls(const std::vector<std::string>& places) const;
+  std::set<std::string> narrowed_shares(const std::vector<std::string>& places,
+                                        const std::vector<std::string>& folders) const;
+  bool may_look_at(const std::string& location) const;
   bool allows_path(const std::string& location) const;
   bool contains(const std::string& resolved) const;
   bool contains(const Url& url) const;
@@ -40,6 +44,7 @@ class Confinement {
   mutable std::mutex mutex_;
   std::atomic<size_t> times_narrowed_ = 0;
   std::vector<std::string> folders_;  // Resolved.
+  std::set<std::string> shares_;      // The only ones on which a path may be resolved.
   std::vector<Url> urls_;
 };
 

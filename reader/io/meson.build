@@ -1,10 +1,14 @@
-reader_sources += files(
-  'confinement.cpp',
-  'file.cpp',
-  'hint_window.cpp',
-  'output_posix.cpp',
-  'path.cpp',
-  'posix_files.cpp',
-  'posix_system.cpp',
-  'url.cpp',
-)
+reader_sources += files('file.cpp', 'file_stamp.cpp', 'hint_window.cpp', 'path.cpp', 'url.cpp')
+small_reader_sources += files('confinement.cpp', 'windows_path.cpp')
+
+if host_machine.system() == 'windows'
+  small_reader_sources += files(
+    'windows/files.cpp',
+    'windows/libraries.cpp',
+    'windows/output.cpp',
+    'windows/system.cpp',
+    'windows/win32.cpp',
+  )
+else
+  reader_sources += files('posix/files.cpp', 'posix/output.cpp', 'posix/system.cpp')
+endif

@@ -13,6 +13,12 @@ namespace pq {
 /// The absolute path without links, `.` or `..`, if `path` exists.
 std::optional<std::string> real_path(const std::string& path);
 
+/// The last name in `path` as its folder lists it. Where letter case does not tell names apart,
+/// that may not be how `path` spells it.
+std::string stored_name(const std::string& path);
+/// The same for all names that a glob takes as equal: on Windows, those that differ only in case.
+std::string fold_case(const std::string& name);
+
 std::string current_folder();
 std::optional<std::string> home_folder();
 /// Empty if it is unset or has no text.
@@ -33,12 +39,17 @@ void reserve_large(Buffer<T>& buffer, size_t capacity) {
 }
 
 /// Loads a shared library for the life of the process. Null if it cannot be loaded.
+/// On Windows, the current folder is never searched.
 void* load_library(const std::string& name);
 /// Null if absent.
 void* find_symbol(void* library, const char* name);
 
-/// Keeps a descriptor that a library opened from the programs that the host starts.
-void close_on_exec(int descriptor);
+/// Keeps this module from being unloaded if it may hold its own libc++. That takes one of the
+/// process's few keys for thread-local data each time it is loaded, and never gives it back.
+void stay_loaded_if_needed();
+
+/// Keeps a socket that a library opened from the programs that the host starts.
+void close_on_exec(int64_t socket);
 
 /// Has the allocator hand freed memory back to the system, where it would otherwise keep it.
 void return_freed_memory();

@@ -6,6 +6,8 @@
 
 #include "reader/base/error.h"
 #include "reader/base/text.h"
+#include "reader/io/path.h"
+#include "reader/io/windows_path.h"
 
 namespace pq {
 namespace {
@@ -208,10 +210,11 @@ std::string without_file_scheme(const std::string& path) {
   if (!has_prefix(path, prefix)) return path;
   std::string_view rest = std::string_view(path).substr(prefix.size());
   if (has_prefix(rest, "localhost/")) rest.remove_prefix(rest.find('/'));
-  if (!rest.starts_with('/')) malformed(path, "a file's URL is file:///folder/name, with no host");
-  std::string decoded = decode_percent(rest);
+  if (!on_windows && !rest.starts_with('/'))
+    malformed(path, "a file's URL is file:///folder/name, with no host");
+  const std::string decoded = decode_percent(rest);
   if (decoded.find('\0') != npos) malformed(path, "it holds a NUL");
-  return decoded;
+  return on_windows ? windows::path_of_file_url(decoded) : decoded;
 }
 
 std::string percent_encode(std::string_view text, std::string_view kept) {

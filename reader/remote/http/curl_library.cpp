@@ -1,5 +1,6 @@
 #include "reader/remote/http/curl_library.h"
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -9,13 +10,30 @@
 namespace pq {
 namespace {
 
+#if defined(_WIN32)
+// As conda and vcpkg, curl's own builds, and MSYS2 and Git name it.
+constexpr std::array libcurl_names = {"libcurl.dll", "libcurl-x64.dll", "libcurl-4.dll"};
+constexpr const char* libcurl_advice =
+    "install it, for example with `conda install libcurl` or from https://curl.se/windows/, and "
+    "put its folder on PATH";
+#elif defined(__APPLE__)
+// A bare name would be looked for in the current folder too.
+constexpr std::array libcurl_names = {"/usr/lib/libcurl.4.dylib"};
+constexpr const char* libcurl_advice =
+    "install it, for example with `brew install curl`, and set SQLITE_PARQUET_LIBCURL to its path";
+#else
+constexpr std::array libcurl_names = {"libcurl.so.4", "libcurl-gnutls.so.4"};
+constexpr const char* libcurl_advice =
+    "install it, for example with `apt install libcurl4` or `dnf install libcurl`";
+#endif
+
 [[noreturn]] void ask_to_install(std::string_view problem) {
-  fail(ErrorKind::unsupported, "reading a URL needs libcurl 7.68 or newer, and ", problem,
-       "; install it, for example with `apt install libcurl4` or `dnf install libcurl`");
+  fail(ErrorKind::unsupported, "reading a URL needs libcurl 7.68 or newer, and ", problem, "; ",
+       libcurl_advice);
 }
 
 void* open_libcurl() {
-  std::vector<std::string> names = {"libcurl.so.4", "libcurl-gnutls.so.4", "libcurl.4.dylib"};
+  std::vector<std::string> names(libcurl_names.begin(), libcurl_names.end());
   if (const auto chosen = environment_variable("SQLITE_PARQUET_LIBCURL")) names = {*chosen};
   for (const std::string& name : names) {
     if (void* library = load_library(name)) return library;

@@ -5,6 +5,7 @@
 #include "reader/base/error.h"
 #include "reader/base/limits.h"
 #include "reader/base/text.h"
+#include "reader/io/path.h"
 #include "reader/io/system.h"
 
 namespace pq {
@@ -19,9 +20,11 @@ constexpr long receive_buffer_bytes = 64 * kib;
 // CURLOPT_QUICK_EXIT and CURLINFO_CAINFO, which older headers lack and older libraries refuse.
 constexpr int quick_exit_option = CURLOPTTYPE_LONG + 322;
 constexpr int default_certificates_info = CURLINFO_STRING + 61;
+// CURLSSLOPT_NATIVE_CA, likewise.
+constexpr long use_system_certificates = 1L << 4;
 
 int prepare_socket(void* /*unused*/, curl_socket_t socket, curlsocktype /*purpose*/) {
-  close_on_exec(socket);
+  close_on_exec(static_cast<int64_t>(socket));
   return CURL_SOCKOPT_OK;
 }
 
@@ -99,6 +102,8 @@ void Transfer::choose_certificates(const Route& route) {
   const char* built_in = nullptr;
   curl_.easy_getinfo(handle_.get(), static_cast<CURLINFO>(default_certificates_info), &built_in);
   if (!file.empty()) set(CURLOPT_CAINFO, file.c_str());
+  // A libcurl that brings its own TLS would otherwise trust nobody on Windows.
+  if (on_windows && file.empty() && !folder) set(CURLOPT_SSL_OPTIONS, use_system_certificates);
   // With a folder beside the file, libcurl parses the file again for every connection.
   if (folder || !file.empty() || built_in != nullptr) {
     set(CURLOPT_CAPATH, folder ? folder->c_str() : nullptr);

@@ -9,7 +9,7 @@
 #include <ctime>
 #include <system_error>
 
-#include "reader/base/byte_cursor.h"
+#include "reader/io/file_stamp.h"
 #include "reader/io/file_system.h"
 
 namespace pq {
@@ -31,46 +31,34 @@ uint64_t now_by(clockid_t clock) {
   return nanoseconds(now);
 }
 
-// The bytes of a file's opaque version.
-struct Stamp {
-  struct Contents {
-    uint64_t device, inode, size, modified;
-    bool operator==(const Contents&) const = default;
-  };
-  struct Ownership {
-    uint64_t links, mode, user, group;
-    bool operator==(const Ownership&) const = default;
-  };
+#ifdef __APPLE__
+const timespec& modified_at(const struct stat& status) { return status.st_mtimespec; }
+const timespec& changed_at(const struct stat& status) { return status.st_ctimespec; }
 
-  Contents contents;
-  Ownership ownership;
-  // Unlike the time of modification, this cannot be set back. But it also moves when the file is
-  // linked, renamed or removed, or given to someone else.
-  uint64_t status_changed;
-  // Not 0 if the file could be written again within the same tick of the clock, which would leave
-  // no trace. It then makes this version differ from every other.
-  uint64_t unsettled_at;
-};
+// APFS stamps files by the precise clock, and HFS+ in whole seconds.
+bool is_this_tick(uint64_t time) {
+  return time == now_by(CLOCK_REALTIME) / 1'000'000'000 * 1'000'000'000;
+}
+#else
+const timespec& modified_at(const struct stat& status) { return status.st_mtim; }
+const timespec& changed_at(const struct stat& status) { return status.st_ctim; }
 
-Stamp stamp_of(const struct stat& status) {
-  return {.contents = {status.st_dev, status.st_ino, static_cast<uint64_t>(status.st_size),
-                       nanoseconds(status.st_mtim)},
+bool is_this_tick(uint64_t time) { return time == now_by(CLOCK_REALTIME_COARSE); }
+#endif
+
+FileStamp stamp_of(const struct stat& status) {
+  return {.contents = {static_cast<uint64_t>(status.st_dev), status.st_ino,
+                       static_cast<uint64_t>(status.st_size), nanoseconds(modified_at(status))},
           .ownership = {status.st_nlink, status.st_mode, status.st_uid, status.st_gid},
-          .status_changed = nanoseconds(status.st_ctim),
+          .status_changed = nanoseconds(changed_at(status)),
           .unsettled_at = 0};
 }
 
 std::string version_of(const struct stat& status) {
   if (!S_ISREG(status.st_mode)) return concat(status.st_dev, ":", status.st_ino);
-  Stamp stamp = stamp_of(status);
-  if (stamp.status_changed == now_by(CLOCK_REALTIME_COARSE)) {
-    stamp.unsettled_at = now_by(CLOCK_MONOTONIC);
-  }
-  return {reinterpret_cast<const char*>(&stamp), sizeof stamp};
-}
-
-[[noreturn]] void changed() {
-  fail(ErrorKind::io, "the file changed while it was being read; run the query again");
+  FileStamp stamp = stamp_of(status);
+  if (is_this_tick(stamp.status_changed)) stamp.unsettled_at = now_by(CLOCK_MONOTONIC);
+  return stamp.version();
 }
 
 // Reads with pread, because a file cut short under a mapping would kill the process.
@@ -78,11 +66,11 @@ class PosixFile final : public File {
  public:
   explicit PosixFile(const FileEntry& entry)
       : location_(entry.location),
-        found_(load<Stamp>(entry.version.data())),
+        found_(FileStamp::from_version(entry.version)),
         // O_NONBLOCK: the path may have become a pipe since it was found.
         descriptor_(::open(entry.location.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)) {
     if (descriptor_ >= 0) return;
-    if (errno == ENOENT) fail(ErrorKind::io, "no such file; it was removed during the query");
+    if (errno == ENOENT) refuse_removed_file();
     fail(ErrorKind::io, "cannot open the file: ", last_error());
   }
   PosixFile(const PosixFile&) = delete;
@@ -94,11 +82,7 @@ class PosixFile final : public File {
   void verify_unchanged() const override {
     struct stat status{};
     if (::fstat(descriptor_, &status) != 0) fail(ErrorKind::io, "cannot read: ", last_error());
-    const Stamp now = stamp_of(status);
-    if (now.contents != found_.contents) changed();
-    if (now.status_changed == found_.status_changed) return;
-    // Only a write is left to explain it if the file has its old owner and name.
-    if (now.ownership == found_.ownership && is_at_its_location()) changed();
+    found_.verify_unchanged(stamp_of(status), [&] { return is_at_its_location(); });
   }
 
  private:
@@ -112,14 +96,14 @@ class PosixFile final : public File {
     while (done < length) {
       const ssize_t count =
           ::pread(descriptor_, out + done, length - done, static_cast<off_t>(offset + done));
-      if (count == 0) changed();
+      if (count == 0) refuse_changed_file();
       if (count < 0 && errno != EINTR) fail(ErrorKind::io, "cannot read: ", last_error());
       if (count > 0) done += static_cast<size_t>(count);
     }
   }
 
   std::string location_;
-  Stamp found_;
+  FileStamp found_;
   int descriptor_;
 };
 

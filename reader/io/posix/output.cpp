@@ -1,5 +1,7 @@
 // `output.h` for POSIX systems.
 
+#include "reader/io/output.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,9 +10,12 @@
 #include <cstdio>
 #include <system_error>
 
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
+
 #include "reader/base/error.h"
 #include "reader/base/limits.h"
-#include "reader/io/output.h"
 
 namespace pq {
 namespace {
@@ -27,6 +32,22 @@ int sync_descriptor(int descriptor) {
   int result = ::fsync(descriptor);
   while (result != 0 && errno == EINTR) result = ::fsync(descriptor);
   return result;
+}
+
+// Fails if `to` exists. Not every kernel or file system can do that.
+int rename_exclusively([[maybe_unused]] const std::string& from,
+                       [[maybe_unused]] const std::string& to) {
+#if defined(__APPLE__)
+  return ::renamex_np(from.c_str(), to.c_str(), RENAME_EXCL);
+#elif defined(SYS_renameat2)
+  // glibc has the function and its flags only from version 2.28.
+  constexpr unsigned no_replace = 1;
+  return static_cast<int>(
+      ::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), no_replace));
+#else
+  errno = ENOSYS;
+  return -1;
+#endif
 }
 
 class PosixOutputFile final : public OutputFile {
@@ -110,10 +131,8 @@ class PosixOutput final : public Output {
   }
 
   void rename(const std::string& from, const std::string& to) override {
-#ifdef RENAME_NOREPLACE
-    if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
-    if (errno != EINVAL && errno != ENOSYS) cannot("rename");
-#endif
+    if (rename_exclusively(from, to) == 0) return;
+    if (errno != EINVAL && errno != ENOSYS && errno != ENOTSUP) cannot("rename");
     // A link is the other way to take a name only if it is free. Folders have none.
     if (link(from, to)) {
       ::unlink(from.c_str());

@@ -1,11 +1,15 @@
 // `system.h` for POSIX systems.
 
+#include "reader/io/system.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <cstdlib>
@@ -15,7 +19,7 @@
 #include <malloc.h>
 #endif
 
-#include "reader/io/system.h"
+#include "reader/io/path.h"
 
 namespace pq {
 
@@ -24,6 +28,18 @@ std::optional<std::string> real_path(const std::string& path) {
   if (::realpath(path.c_str(), resolved.data()) == nullptr) return std::nullopt;
   return resolved.data();
 }
+
+std::string stored_name(const std::string& path) {
+#ifdef __APPLE__
+  // Here `realpath` spells each name as it is stored. It would follow a link, though.
+  struct stat status{};
+  if (::lstat(path.c_str(), &status) == 0 && !S_ISLNK(status.st_mode))
+    return std::string(last_name_of(real_path(path).value_or(path)));
+#endif
+  return std::string(last_name_of(path));
+}
+
+std::string fold_case(const std::string& name) { return name; }
 
 std::string current_folder() {
   std::array<char, PATH_MAX> path;
@@ -40,9 +56,13 @@ std::optional<std::string> environment_variable(const char* name) {
 }
 
 size_t available_cores() {
+#ifdef __linux__
   cpu_set_t cores;
   if (::sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
   return static_cast<size_t>(std::max(CPU_COUNT(&cores), 1));
+#else
+  return static_cast<size_t>(std::max(::sysconf(_SC_NPROCESSORS_ONLN), 1L));
+#endif
 }
 
 void prefer_large_pages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
@@ -60,7 +80,16 @@ void* load_library(const std::string& name) {
 
 void* find_symbol(void* library, const char* name) { return ::dlsym(library, name); }
 
-void close_on_exec(int descriptor) { ::fcntl(descriptor, F_SETFD, FD_CLOEXEC); }
+void stay_loaded_if_needed() {
+#ifdef _LIBCPP_VERSION
+  static const char inside = 0;
+  Dl_info module{};
+  if (::dladdr(&inside, &module) != 0)
+    ::dlopen(module.dli_fname, RTLD_NOW | RTLD_LOCAL | RTLD_NOLOAD | RTLD_NODELETE);
+#endif
+}
+
+void close_on_exec(int64_t socket) { ::fcntl(static_cast<int>(socket), F_SETFD, FD_CLOEXEC); }
 
 void return_freed_memory() {
 #ifdef __GLIBC__
