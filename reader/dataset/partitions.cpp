@@ -10,6 +10,11 @@ namespace {
 
 constexpr std::string_view null_value = "__HIVE_DEFAULT_PARTITION__";
 
+void append_escape(char c, std::string& out) {
+  const auto byte = static_cast<uint8_t>(c);
+  out += {'%', upper_hex_digits[byte >> 4], upper_hex_digits[byte & 15]};
+}
+
 // Characters beyond ASCII stay, since their escapes would soon make a name too long.
 std::string escape(std::string_view text, bool escapes_first) {
   std::string out;
@@ -17,7 +22,7 @@ std::string escape(std::string_view text, bool escapes_first) {
     const auto byte = static_cast<uint8_t>(text[at]);
     // Windows drops a final dot.
     if ((at == 0 && escapes_first) || text.substr(at) == ".") {
-      out += {'%', upper_hex_digits[byte >> 4], upper_hex_digits[byte & 15]};
+      append_escape(text[at], out);
     } else {
       out += byte >= 0x80 ? std::string(1, text[at]) : percent_encode(text.substr(at, 1));
     }
@@ -43,9 +48,17 @@ std::string partition_folder(const PartitionValue& partition) {
   const auto& [key, value] = partition;
   const bool looks_hidden = key.starts_with('.') || key.starts_with('_');
   // DuckDB takes the bare word for NULL too.
-  const bool looks_null = value && (*value == null_value || equal_ignoring_case(*value, "NULL"));
+  const bool looks_null =
+      value && (equal_ignoring_case(*value, null_value) || equal_ignoring_case(*value, "NULL"));
   return concat(escape(key, looks_hidden), "=",
                 value ? escape(*value, looks_null) : std::string(null_value));
+}
+
+std::string caseless_partition_folder(std::string_view folder) {
+  const size_t value_start = folder.find('=') + 1;
+  std::string out(folder.substr(0, value_start));
+  for (const char c : decode_percent(folder.substr(value_start))) append_escape(c, out);
+  return out;
 }
 
 std::optional<int64_t> partition_integer(std::string_view value) {

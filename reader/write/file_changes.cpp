@@ -1,6 +1,9 @@
 #include "reader/write/file_changes.h"
 
+#include "reader/base/text.h"
+#include "reader/dataset/partitions.h"
 #include "reader/io/path.h"
+#include "reader/io/system.h"
 #include "reader/write/file_names.h"
 
 namespace pq {
@@ -12,6 +15,13 @@ const std::string& location_of(const Draft& draft) {
 
 std::string hidden_beside(const std::string& path) {
   return join_path(parent_of(path), new_hidden_name());
+}
+
+bool has_value_of(std::string_view stored, std::string_view wanted) {
+  const auto value_of = [](std::string_view name) {
+    return decode_percent(name.substr(name.find('=') + 1));
+  };
+  return value_of(stored) == value_of(wanted);
 }
 
 }  // namespace
@@ -97,7 +107,11 @@ void FileChanges::add_partition_file(const PartitionFile& file, const std::strin
     std::string folder = root;
     try {
       for (const std::string& name : split_levels(file.folders)) {
-        make_folder(folder = join_path(folder, name));
+        const std::string above = folder;
+        make_folder(folder = join_path(above, name));
+        // Where `k=a` and `k=A` are one folder, it can stand for only one of the values.
+        if (!has_value_of(stored_name(folder), name))
+          make_folder(folder = join_path(above, caseless_partition_folder(name)));
         if (inspect(folder).is_link)
           fail(ErrorKind::usage, quote(name), " is a link, which writing does not follow");
       }
