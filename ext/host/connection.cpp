@@ -33,11 +33,16 @@ Connection::Connection(sqlite3* db)
     if (permissions_.is_trusted()) return;
     fail(ErrorKind::usage, "inspecting a URL is not allowed until SELECT parquet_trust()");
   });
+  context_->guard_shares([this](const std::string& share) {
+    if (permissions_.is_trusted() || share == share_of(folder_of("main"))) return;
+    fail(ErrorKind::usage,
+         "inspecting a network share is not allowed until SELECT parquet_trust()");
+  });
 }
 
 std::string Connection::folder_of(const char* schema) const {
   const char* file = sqlite3_db_filename(db_, schema);
-  const std::string_view path = file != nullptr ? file : "";
+  const std::string path = from_native(file != nullptr ? file : "");
   return is_absolute(path) ? std::string(parent_of(path)) : "";
 }
 

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "ext/tables/stored_choices.h"
+#include "reader/io/path.h"
 
 namespace pq::ext {
 namespace {
@@ -18,10 +19,11 @@ TableKey key_of(const TableArguments& table) {
   for (const std::string_view argument : table.arguments) {
     definition += concat(std::exchange(separator, ", "), argument);
   }
-  return {.schema = table.schema,
-          .database_file = table.connection->folder_of(table.schema).empty() ? "" : file,
-          .name = table.name,
-          .definition = definition + ")"};
+  return {
+      .schema = table.schema,
+      .database_file = table.connection->folder_of(table.schema).empty() ? "" : from_native(file),
+      .name = table.name,
+      .definition = definition + ")"};
 }
 
 }  // namespace
@@ -54,6 +56,11 @@ std::shared_ptr<const Context> FileTable::guarded_context() const {
   context->guard_urls([&permissions = connection_->permissions(), record = record_] {
     permissions.check_trusts(*record, "reading a URL");
   });
+  context->guard_shares(
+      [&permissions = connection_->permissions(), record = record_](const std::string& share) {
+        if (share != share_of(record->key.database_file))
+          permissions.check_trusts(*record, "reading a network share");
+      });
   return context;
 }
 

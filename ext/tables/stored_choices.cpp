@@ -81,7 +81,10 @@ std::vector<BaseFolder> bases_of(const TableKey& table, std::string_view way,
                                  std::string_view absolute) {
   const std::string beside = follow(std::string(parent_of(table.database_file)), way);
   if (absolute.empty()) return {{.location = beside, .shown = beside}};
-  return {{.location = beside, .shown = ""}, {.location = follow("/", absolute), .shown = ""}};
+  const std::string_view root = root_of(absolute);
+  const std::string first_place =
+      follow(std::string(root.empty() ? "/" : root), absolute.substr(root.size()));
+  return {{.location = beside, .shown = ""}, {.location = first_place, .shown = ""}};
 }
 
 }  // namespace

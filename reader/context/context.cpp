@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "reader/base/limits.h"
+#include "reader/io/path.h"
 #include "reader/io/system.h"
 
 namespace pq {
@@ -46,6 +47,12 @@ std::shared_ptr<const FileSystem> Context::file_system(const std::string& locati
             if (url_guard_) url_guard_();
           });
   return remote_files_.of(location);
+}
+
+void Context::check_share(const std::string& location) const {
+  const std::string share = share_of(location);
+  if (share.empty() || !share_guard_ || share == share_of(current_folder())) return;
+  located([&] { return quote(location); }, [&] { share_guard_(share); });
 }
 
 FileEntry Context::find_file(const std::string& shown_path, const std::string& location) const {

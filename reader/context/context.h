@@ -32,6 +32,15 @@ class Context {
   /// From now on calls `guard` before it gives out a URL's file system. The guard throws to refuse.
   void guard_urls(std::function<void()> guard) { url_guard_ = std::move(guard); }
 
+  /// From now on `check_share` calls `guard`, which throws to refuse.
+  void guard_shares(std::function<void(const std::string& share)> guard) {
+    share_guard_ = std::move(guard);
+  }
+  /// Call it before looking at a path that a stranger may have given. On Windows, it may name a
+  /// share of another computer, which would be sent the user's login. That of the current folder
+  /// always passes.
+  void check_share(const std::string& location) const;
+
   /// The file system that holds `location`. Check the confinement before reading from it.
   std::shared_ptr<const FileSystem> file_system(const std::string& location) const;
   /// The file at `location`, as it is now. Throws an error that names `shown_path` unless the
@@ -61,6 +70,7 @@ class Context {
   Interrupt interrupt_;
   RemoteFileSystems remote_files_;
   std::function<void()> url_guard_;
+  std::function<void(const std::string& share)> share_guard_;
   bool reaches_local_files_ = true;
   bool reaches_urls_ = true;
   std::shared_ptr<MemoryBudget> shared_budget_;

@@ -12,6 +12,7 @@
 #include "reader/dataset/partitions.h"
 #include "reader/io/hint_window.h"
 #include "reader/io/path.h"
+#include "reader/io/system.h"
 #include "reader/io/url.h"
 #include "reader/lake/lake_format.h"
 
@@ -80,6 +81,10 @@ class Walker {
     while (level < matched() && root_.pattern[level] == "**") levels.insert(++level);
   }
 
+  std::string comparable(const std::string& name) const {
+    return is_url(root_.start.location) ? name : fold_case(name);
+  }
+
   Levels levels_below(const Folder& folder, const std::string& name) const {
     const bool is_hidden =
         name[0] == '.' || (name[0] == '_' && name.find('=') == std::string::npos);
@@ -87,9 +92,10 @@ class Walker {
     for (const size_t level : folder.levels) {
       if (level == matched() || root_.pattern[level] == "**") {
         if (!is_hidden) enter(level, next);
-      } else if (root_.pattern[level] == name ||
-                 (!is_hidden && glob_matches(root_.pattern[level], name))) {
-        enter(level + 1, next);
+      } else {
+        const std::string pattern = comparable(root_.pattern[level]);
+        const std::string text = comparable(name);
+        if (pattern == text || (!is_hidden && glob_matches(pattern, text))) enter(level + 1, next);
       }
     }
     return next;
@@ -251,7 +257,7 @@ std::vector<ListedFile> list_path(PathResolver& path, const Context& context,
 std::string identity(const FileEntry& entry) {
   if (is_url(entry.location)) return Url::parse(entry.location).text();
   const PathInfo folder = entry.system->inspect(join_path(parent_of(entry.location), "."));
-  return join_path(folder.version, last_name_of(entry.location));
+  return join_path(folder.version, stored_name(entry.location));
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ std::optional<ResolvedPath> PathResolver::resolve_under(const BaseFolder& base,
     const bool is_whole = start.size() == path.size();
     const std::string location = join_path(base.location, start);
     if (context.confinement().allows(location)) {
+      context.check_share(location);
       std::shared_ptr<const FileSystem> system = context.file_system(location);
       PathInfo info = system->inspect(location);
       if (is_whole && info.type == PathType::special) refuse_special(path_);
@@ -46,7 +47,7 @@ std::optional<ResolvedPath> PathResolver::resolve_under(const BaseFolder& base,
     } else {
       was_refused = true;
     }
-    if (!is_glob(start)) return std::nullopt;
+    if (!is_glob(start) || start == root_of(start)) return std::nullopt;
   }
 }
 

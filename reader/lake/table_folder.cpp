@@ -9,6 +9,7 @@
 #include "reader/io/hint_window.h"
 #include "reader/io/path.h"
 #include "reader/io/url.h"
+#include "reader/io/windows_path.h"
 #include "reader/lake/document/datum.h"
 
 namespace pq {
@@ -40,16 +41,21 @@ std::string_view without_scheme(std::string_view name) {
 
 Place TableFolder::place_of(std::string_view name) const {
   const std::string scheme = ascii_lower(scheme_of(name));
-  if (scheme.empty()) return root_ / name;
+  if (scheme.empty()) return root_ / (is_url(root_.location) ? name : from_native(name));
   const std::string_view rest = without_scheme(name);
-  if (scheme == "file" && is_absolute(rest)) return {std::string(rest), std::string(rest)};
+  if (scheme == "file" && (on_windows || is_absolute(rest))) {
+    const std::string path = on_windows ? windows::path_of_file_url(rest) : std::string(rest);
+    return {path, path};
+  }
   // Hadoop has its own names for S3.
   const std::string url = concat(scheme == "s3a" || scheme == "s3n" ? "s3" : scheme, "://", rest);
   return {url, url};
 }
 
 std::shared_ptr<const FileSystem> TableFolder::system_for(const Place& place) const {
-  if (!equal_ignoring_case(scheme_of(place.location), scheme_of(root_.location))) {
+  const std::string share = share_of(place.location);
+  if (!equal_ignoring_case(scheme_of(place.location), scheme_of(root_.location)) ||
+      (!share.empty() && share != share_of(root_.location))) {
     fail(ErrorKind::usage, quote(root_.path), ": its log names ",
          quote(without_secrets(place.path)),
          ", and reading from another kind of storage than the table's is not allowed");

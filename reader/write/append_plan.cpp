@@ -111,6 +111,7 @@ AppendFolder find_append_folder(const std::string& path, std::span<const BaseFol
   std::optional<AppendFolder> missing;
   for (const BaseFolder& base : bases) {
     const std::string location = destination_location(path, base.location);
+    context.check_share(location);
     const PathInfo info = context.file_system(location)->inspect(location);
     AppendFolder folder = {.path = join_path(base.shown, expand_home(path)),
                            .location = location,

@@ -50,7 +50,7 @@ class FileExport final : public Export {
         job_(std::move(job)),
         writer_(job_.plan, job_.context, job_.drafts_in(folder_above(job_.location))) {
     finds_file_to_replace();
-    if (without_final_separator(job_.path) != job_.path)
+    if (from_native(job_.path).ends_with('/'))
       fail(ErrorKind::usage, "name a file; only partition_by writes a folder");
     if (job_.inspect(folder_above(job_.location)).type != PathType::folder)
       fail(ErrorKind::io, "no such folder to write the file in");

@@ -11,12 +11,15 @@ namespace {
 
 constexpr int64_t newest_format_version = 3;
 
-// Writers spell one place in several ways: `s3://` and `s3a://`, `file:/` and `/`, `./a` and `a`.
-std::string_view plain(std::string_view path) {
-  path = without_scheme(path);
+// Writers spell one place in several ways: `s3://` and `s3a://`, `file:/` and `/`, `./a` and `a`,
+// and on Windows `file:/C:/a` and `C:\a`.
+std::string plain(std::string_view recorded) {
+  const std::string spelt = from_native(recorded);
+  std::string_view path = without_scheme(spelt);
+  if (root_of(path.substr(path.empty() ? 0 : 1)).ends_with(":/")) path.remove_prefix(1);
   while (path.starts_with("./")) path.remove_prefix(2);
   while (path.size() > 1 && path.ends_with('/')) path.remove_suffix(1);
-  return path;
+  return std::string(path);
 }
 
 // Ids are compared as text, since some writers exceed 63 bits.
@@ -28,7 +31,7 @@ Datum find_by(Datum list, std::string_view key, std::string_view id) {
 }
 
 bool is_relative(std::string_view path) {
-  return !is_absolute(path) && without_scheme(path) == path;
+  return !is_absolute(from_native(path)) && without_scheme(path) == path;
 }
 
 PartitionSpec parse_spec(Datum fields) {
@@ -60,10 +63,11 @@ Locations::Locations(std::shared_ptr<const TableFolder> folder, std::string_view
       is_root_relative_(is_relative(recorded_root)) {}
 
 Place Locations::place_of(std::string_view recorded) const {
-  std::string_view path = plain(recorded);
+  const std::string spelt = plain(recorded);
+  std::string_view path = spelt;
   if (!root_.empty() && is_inside(path, root_)) {
     path.remove_prefix(root_.size());
-    while (is_absolute(path)) path.remove_prefix(1);
+    while (path.starts_with('/')) path.remove_prefix(1);
     return folder_->root() / path;
   }
   if (!is_relative(recorded)) return folder_->place_of(recorded);
