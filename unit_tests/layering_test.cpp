@@ -30,9 +30,10 @@ TEST_CASE("a folder of the reader includes only those before it, and never SQLit
   constexpr std::string_view prefix = "#include \"reader/";
   int includes = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(source_path("reader"))) {
-    const std::string extension = entry.path().extension();
+    const std::string extension = entry.path().extension().string();
     if (extension != ".h" && extension != ".cpp") continue;
-    const std::string folder = *entry.path().lexically_relative(source_path("reader")).begin();
+    const std::string folder =
+        entry.path().lexically_relative(source_path("reader")).begin()->string();
     std::ifstream file(entry.path());
     for (std::string line; std::getline(file, line);) {
       if (!line.starts_with("#include")) continue;

@@ -1,5 +1,6 @@
 doctest = dependency('doctest', required: get_option('tests'))
-if not doctest.found()
+# Only these two have a way to make the system fail.
+if not doctest.found() or host_machine.system() not in ['linux', 'windows']
   subdir_done()
 endif
 
@@ -9,6 +10,10 @@ test_libraries = [ext_objects, reader_objects]
 
 doctest_main = static_library('doctest_main', 'main.cpp', dependencies: doctest,
                               override_options: ['optimization=0'], build_by_default: false)
+
+# Apart from the tests, so that the system's macros stay out of them.
+system_faults = static_library('system_faults', 'system_faults_@0@.cpp'.format(host_machine.system()),
+                               include_directories: root, build_by_default: false)
 
 unit_tests = executable(
   'unit_tests',
@@ -27,6 +32,7 @@ unit_tests = executable(
     'fuzz/targets.cpp',
     'fuzz/targets_test.cpp',
     'hfile/cursor_test.cpp',
+    'io/windows_path_test.cpp',
     'layering_test.cpp',
     'remote/remote_test.cpp',
     'scan/read_ahead_test.cpp',
@@ -39,9 +45,8 @@ unit_tests = executable(
   include_directories: root,
   dependencies: test_dependencies + doctest,
   link_with: test_libraries,
-  link_whole: doctest_main,
-  # For ext/faults_test.cpp: operator new, and pread.
-  link_args: ['-Wl,--wrap=_Znwm', '-Wl,--wrap=pread64'],
+  link_whole: [doctest_main, system_faults],
+  link_args: host_machine.system() == 'linux' ? ['-Wl,--wrap=_Znwm', '-Wl,--wrap=pread64'] : [],
   override_options: ['optimization=0'],
   build_by_default: false,
 )

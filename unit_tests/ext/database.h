@@ -2,7 +2,6 @@
 
 #include <sqlite3.h>
 
-#include <atomic>
 #include <optional>
 #include <span>
 
@@ -10,9 +9,6 @@
 #include "unit_tests/support.h"
 
 namespace pq::test {
-
-/// How many allocations succeed before one fails; negative for all. See faults_test.cpp.
-inline std::atomic<int64_t> allocations_left = -1;
 
 /// A connection that has the extension.
 class Database {

@@ -1,43 +1,12 @@
-// Makes allocations, reads and the starting of threads fail under real queries. The linker sends
-// this program's calls of `operator new` and `pread` to the wrappers below.
+// Makes allocations, reads and the starting of threads fail under real queries.
 
-#include <pthread.h>
 #include <sqlite3.h>
-#include <sys/types.h>
 
-#include <atomic>
-#include <cerrno>
 #include <optional>
 #include <thread>
 
 #include "unit_tests/ext/database.h"
-
-namespace {
-
-// How many reads succeed before one fails; negative for all.
-std::atomic<int64_t> reads_left = -1;
-
-bool is_due(std::atomic<int64_t>& left) { return left >= 0 && left.fetch_sub(1) == 0; }
-
-}  // namespace
-
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
-extern "C" {
-void* __real__Znwm(size_t bytes);
-ssize_t __real_pread64(int descriptor, void* out, size_t bytes, off_t offset);
-
-void* __wrap__Znwm(size_t bytes) {
-  if (is_due(pq::test::allocations_left)) throw std::bad_alloc();
-  return __real__Znwm(bytes);
-}
-
-ssize_t __wrap_pread64(int descriptor, void* out, size_t bytes, off_t offset) {
-  if (!is_due(reads_left)) return __real_pread64(descriptor, out, bytes, offset);
-  errno = EIO;
-  return -1;
-}
-}
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+#include "unit_tests/system_faults.h"
 
 namespace pq::test {
 namespace {
@@ -119,15 +88,10 @@ TEST_CASE("a query runs when no thread can start") {
   const Scenario scenario = scenarios()[0];
   const std::string sql = concat(scenario.create, ";", scenario.query);
   const std::optional<uint64_t> right = Database().run(sql);
-  pthread_attr_t usual;
-  pthread_attr_t impossible;
-  pthread_getattr_default_np(&usual);
-  pthread_attr_init(&impossible);
-  pthread_attr_setstacksize(&impossible, size_t{1} << 60);
-  pthread_setattr_default_np(&impossible);
+  allow_new_threads(false);
   CHECK_THROWS(std::thread([] {}).join());
   CHECK((right && Database().run(sql) == right));
-  pthread_setattr_default_np(&usual);
+  allow_new_threads(true);
 }
 
 }  // namespace pq::test

@@ -1,8 +1,6 @@
 #include "unit_tests/fuzz/targets.h"
 
 #include <sqlite3.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <array>
 #include <cstdlib>
@@ -17,6 +15,7 @@
 #include "reader/hfile/cursor.h"
 #include "reader/nested/variant.h"
 #include "reader/scan/scan.h"
+#include "unit_tests/fuzz/input_file.h"
 #include "unit_tests/fuzz/lake_targets.h"
 #include "unit_tests/fuzz/memory_file.h"
 
@@ -155,14 +154,12 @@ void run_queries(sqlite3* db, const std::string& path, size_t choice) {
 }
 
 void sql(std::string_view input) {
-  const int descriptor = memfd_create("input", 0);
-  if (write(descriptor, input.data(), input.size()) != std::ssize(input)) std::abort();
+  const InputFile file(input);
   sqlite3_auto_extension(reinterpret_cast<void (*)()>(sqlite3_parquet_init));
   sqlite3* db = nullptr;
   sqlite3_open(":memory:", &db);
-  run_queries(db, concat("/proc/self/fd/", descriptor), hash(Value::blob(input)));
+  run_queries(db, file.path(), hash(Value::blob(input)));
   sqlite3_close(db);
-  close(descriptor);
 }
 
 }  // namespace

@@ -2,14 +2,17 @@
 
 #define SQLITE_CORE  // This program calls SQLite directly.
 
+#ifndef _WIN32
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <algorithm>
 #include <csignal>
 
 #include "ext/host/connection.h"
 #include "unit_tests/ext/database.h"
+#include "unit_tests/system_faults.h"
 #include "unit_tests/write/faulty_output.h"
 #include "unit_tests/write/temporary_folder.h"
 
@@ -204,6 +207,8 @@ TEST_CASE("after a failed allocation, the destination is as it was or complete")
   }
 }
 
+// Windows has no fork.
+#ifndef _WIN32
 TEST_CASE("a process that is killed at any step of writing loses no row") {
   for (const WriteScenario& scenario : write_scenarios()) {
     int kills = 0;
@@ -234,6 +239,7 @@ TEST_CASE("a process that is killed at any step of writing loses no row") {
     CHECK(kills > 10);
   }
 }
+#endif
 
 TEST_CASE("a file is synced before it is named, and its folder before anything relies on it") {
   for (const WriteScenario& scenario : write_scenarios()) {
@@ -243,7 +249,7 @@ TEST_CASE("a file is synced before it is named, and its folder before anything r
     std::vector<std::string> unsynced_folders;
     int names = 0;
     trial.open([&](std::string_view step, const std::string& path) {
-      const std::string folder = std::filesystem::path(path).parent_path();
+      const std::string folder = std::filesystem::path(path).parent_path().generic_string();
       if (step == "create") unsynced_files.push_back(path);
       if (step == "sync") std::erase(unsynced_files, path);
       if (step == "sync_folder") std::erase(unsynced_folders, path);

@@ -15,13 +15,13 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() { std::filesystem::remove_all(path_); }
 
-  std::string operator/(std::string_view name) const { return path_ / name; }
+  std::string operator/(std::string_view name) const { return (path_ / name).generic_string(); }
 
   /// Everything below, hidden or not, with the sizes of files.
   std::map<std::string, uintmax_t> contents() const {
     std::map<std::string, uintmax_t> found;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(path_))
-      found[entry.path()] = entry.is_directory() ? 0 : entry.file_size();
+      found[entry.path().generic_string()] = entry.is_directory() ? 0 : entry.file_size();
     return found;
   }
 
