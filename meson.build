@@ -62,7 +62,8 @@ if get_option('python')
   subdir_done()
 endif
 
-reader_library = static_library('sqlite_parquet_reader', link_whole: reader_objects, install: true)
+reader_library = static_library('sqlite_parquet_reader', link_whole: reader_objects,
+                                dependencies: reader_dependencies, install: true)
 install_headers('reader/api/sqlite_parquet.h')
 extension_library = static_library('sqlite_parquet_extension', link_whole: ext_objects, install: true)
 install_headers('ext/sqlite_parquet_init.h')
@@ -72,7 +73,7 @@ pkgconfig.generate(
   name: 'sqlite-parquet-reader',
   description: 'Reads Parquet files and HFiles from C++',
   libraries: ['-L${libdir}', '-lsqlite_parquet_reader', '-lstdc++', '-lm', '-ldl', '-pthread'],
-  requires: codec_names + s3_library_names,
+  requires: installed_library_names,
 )
 pkgconfig.generate(
   name: 'sqlite-parquet-extension',

@@ -24,10 +24,15 @@ foreach folder : ['host', 'planning', 'tables', 'functions', 'view']
 endforeach
 ext_objects = static_library('ext_objects', 'entry.cpp', link_whole: ext_units, kwargs: ext_settings)
 
-module_link_args = cpp.get_supported_link_arguments(
-  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-  '-Wl,--gc-sections',
-)
+module_link_args = []
+if host_machine.system() == 'darwin'
+  module_link_args += '-Wl,-dead_strip'
+else
+  module_link_args += '-Wl,--gc-sections'
+endif
+if host_machine.system() not in ['darwin', 'windows']
+  module_link_args += '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'
+endif
 if self_contained
-  module_link_args += ['-static-libstdc++', '-static-libgcc', '-Wl,--no-undefined']
+  module_link_args += cpp.get_supported_link_arguments('-static-libstdc++', '-static-libgcc')
 endif

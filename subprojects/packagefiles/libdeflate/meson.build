@@ -1,0 +1,24 @@
+project('libdeflate', 'c', version: '1.23')
+add_project_arguments('-w', '-ffunction-sections', '-fdata-sections', language: 'c')
+
+sources = files(
+  'lib/arm/cpu_features.c',
+  'lib/crc32.c',
+  'lib/deflate_compress.c',
+  'lib/deflate_decompress.c',
+  'lib/gzip_compress.c',
+  'lib/gzip_decompress.c',
+  'lib/utils.c',
+  'lib/x86/cpu_features.c',
+)
+deflate = static_library(
+  'deflate',
+  sources,
+  c_args: '-DLIBDEFLATEAPI=',
+  override_options: ['unity=off', 'optimization=2'],
+  gnu_symbol_visibility: 'hidden',
+)
+dep = declare_dependency(
+  include_directories: include_directories('.', is_system: true),
+  link_with: deflate,
+)
