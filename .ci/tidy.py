@@ -1,12 +1,11 @@
 """Runs clang-tidy on the given sources: tidy.py BUILD_FOLDER SOURCE...
 
 Nearly all of its time goes to the standard library's headers, so the sources of a folder are
-checked as one unit. Those whose private names collide with another's are put off to a further unit.
+checked as one unit, as they are compiled.
 """
-import json
 import os
+import platform
 import re
-import shlex
 import subprocess
 import sys
 from collections import defaultdict
@@ -14,50 +13,38 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 BUILD = Path(sys.argv[1]).resolve()
-FLAGS = {(BUILD / entry["file"]).resolve(): shlex.split(entry["command"])
-         for entry in json.loads((BUILD / "compile_commands.json").read_text())}
+FLAGS = ["-std=c++20", "-Wall", "-Wextra", f"-I{BUILD}", f"-I{BUILD.parent}",
+         f"-I{BUILD.parent}/reader/api", '-DSOURCE_ROOT=""', "-DDOCTEST_CONFIG_SUPER_FAST_ASSERTS",
+         "-include", f"{BUILD}/reader/write/version.h",
+         # The system's headers, and not those that came with clang-tidy.
+         f"--target={platform.machine()}-linux-gnu", "--sysroot=/", "--gcc-toolchain=/usr"]
 
 
-def tidy(sources: list[Path], *options: str) -> tuple[int, str]:
+def check(sources: list[Path]) -> bool:
     # The analyzer takes the files that one of this name includes for code, and not for headers.
     unit = BUILD / "-".join(["UnifiedSource", *sources[0].relative_to(BUILD.parent).parts])
     unit.write_text("".join(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n'
                             for source in sources))
-    flags = [flag for flag in FLAGS[sources[0]] if re.match("-[DI]|-std=|-Wall|-Wextra", flag)]
     done = subprocess.run(
-        ["clang-tidy-19", "--quiet", f"--config-file={BUILD.parent}/.clang-tidy", *options,
-         "--header-filter=/(ext|reader|samples|sql_tests|unit_tests)/", unit, "--", *flags,
-         "-ferror-limit=0"], cwd=BUILD, text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    return done.returncode, re.sub(r"(?m)^\d+ warnings? generated\.\n", "", done.stdout)
+        [BUILD / "linters/bin/clang-tidy", "--quiet", f"--config-file={BUILD.parent}/.clang-tidy",
+         "--header-filter=/(ext|reader|samples|sql_tests|unit_tests)/", unit, "--", *FLAGS],
+        text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    print(re.sub(r"(?m)^\d+ warnings? generated\.\n", "", done.stdout), end="", flush=True)
+    return done.returncode == 0
 
 
-def colliding(sources: list[Path]) -> list[Path]:
-    """Some sources, never all, to take out so that the rest come closer to compiling together."""
-    if len(sources) == 1:
-        return []
-    errors = re.findall(r"(?m)^(.*?):\d+:\d+: error: .*\[clang-diagnostic-error\]$",
-                        tidy(sources, "--checks=-*,modernize-use-override")[1])
-    named = [source for source in sources[1:] if str(source) in errors]
-    return named or (sources[len(sources) // 2:] if errors else [])
-
-
-def check(sources: list[Path]) -> bool:
-    later: list[Path] = []
-    while clashes := colliding(sources):
-        sources = [source for source in sources if source not in clashes]
-        later += clashes
-    status, findings = tidy(sources)
-    print(findings, end="", flush=True)
-    return (check(later) if later else True) and status == 0
+def unit_of(source: Path) -> tuple[str, ...]:
+    if source.name == "main.cpp" or source.parts[0] in ("samples", "sql_tests"):
+        return source.parts
+    return source.parts[:1] if source.parts[0] == "unit_tests" else source.parts[:2]
 
 
 def main() -> int:
-    folders = defaultdict(list)
-    for name in sorted(sys.argv[2:]):
-        parts = Path(name).parts
-        folders[parts[:1] if parts[0] == "unit_tests" else parts[:2]].append(Path(name).resolve())
+    units = defaultdict(list)
+    for source in map(Path, sorted(sys.argv[2:])):
+        units[unit_of(source)].append(source.resolve())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return 0 if all(list(pool.map(check, sorted(folders.values(), key=len)[::-1]))) else 1
+        return 0 if all(list(pool.map(check, sorted(units.values(), key=len)[::-1]))) else 1
 
 
 if __name__ == "__main__":
