@@ -60,8 +60,8 @@ def interrupt_delay(sql, source, database):
     return max(delays)
 
 
-def parquet(path):
-    return f"parquet({literal(path)})"
+def parquet(path, *options):
+    return f"parquet({', '.join([literal(path), *options])})"
 
 
 def same_rows(a, b):
@@ -94,8 +94,22 @@ def race(engines, only_once=(), runs=RUNS):
     return {name: statistics.median(taken) for name, taken in times.items()}
 
 
-def peak_megabytes():
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+def megabytes(measure):
+    """Of this process: `VmRSS` now, or `VmHWM` at the peak."""
+    return int(re.search(rf"{measure}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def memory_after_joins(path, database):
+    """The megabytes that four tables add once their joins have ended, and once they are closed."""
+    before = megabytes("VmRSS")
+    db = connect(database)
+    for table in "abcd":
+        db.execute(f"CREATE VIRTUAL TABLE temp.{table} USING {parquet(path)}")
+        run_on(db, "SELECT max(l_comment), sum(l_partkey), sum(l_extendedprice) FROM watchlist "
+               f"LEFT JOIN {table} ON l_tracking = tracking")
+    idle = megabytes("VmRSS")
+    db.close()
+    return idle - before, megabytes("VmRSS") - before
 
 
 class OtherProcess:
@@ -105,10 +119,13 @@ class OtherProcess:
         self.version = self.process.stdout.readline().strip()
         self.added_megabytes = 0
 
+    def call(self, function, *arguments):
+        print(json.dumps([function, *map(str, arguments)]), file=self.process.stdin, flush=True)
+        result, self.added_megabytes = json.loads(self.process.stdout.readline())
+        return result
+
     def run_sqlite(self, *arguments):
-        print(json.dumps([*map(str, arguments)]), file=self.process.stdin, flush=True)
-        seconds, rows, self.added_megabytes = json.loads(self.process.stdout.readline())
-        return seconds, rows
+        return self.call("run_sqlite", *arguments)
 
     def __enter__(self):
         return self
@@ -119,6 +136,6 @@ class OtherProcess:
 
 if __name__ == "__main__":
     print(sqlite3.sqlite_version, flush=True)
-    idle = peak_megabytes()
-    for line in sys.stdin:
-        print(json.dumps([*run_sqlite(*json.loads(line)), peak_megabytes() - idle]), flush=True)
+    at_start = megabytes("VmHWM")
+    for name, *values in map(json.loads, sys.stdin):
+        print(json.dumps([globals()[name](*values), megabytes("VmHWM") - at_start]), flush=True)
