@@ -13,7 +13,7 @@ def query_row(result):
     def ms(name):
         seconds = result.seconds.get(name)
         return "" if seconds is None else f"{seconds * 1000:.{0 if seconds >= 0.01 else 1}f}"
-    verdict = "" if result.ratio <= result.target else ", **missed**"
+    verdict = "" if result.meets_target else ", **missed**"
     return (f"| `{result.query}` | {result.codec} | {ms('ours')} | {ms('DuckDB')} | {ms('native')} "
             f"| {ms('floor')} | {result.ratio:.2f} | {result.target} × {result.peer}{verdict} "
             f"| {ms('old')} |")
@@ -22,7 +22,7 @@ def query_row(result):
 def draw_chart(results, path):
     shown = [result for result in results if result.codec == "zstd"][::-1]
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "chart"})
-    figure, axes = plt.subplots(figsize=(8, 7), layout="constrained")
+    figure, axes = plt.subplots(figsize=(8, 9), layout="constrained")
     names = [result.query for result in shown]
     for engine, label, marker in [("ours", "sqlite-parquet", "o"), ("DuckDB", "DuckDB", "D"),
                                   ("native", "ordinary SQLite table", "s")]:

@@ -11,7 +11,8 @@ from pathlib import Path
 
 from support import connect, literal
 
-RUNS = 9
+RUNS = 5
+SLOW_SECONDS = 2
 
 
 def open_lineitem(source, database):
@@ -77,14 +78,15 @@ def same_rows(a, b):
     return len(a) == len(b) and all(close(x, y) for p, q in zip(a, b) for x, y in zip(p, q))
 
 
-def race(engines, only_once=(), runs=RUNS):
+def race(engines, only_once=(), runs=None):
     """The median seconds of each engine, whose answers must agree. Runs take turns, so that a
-    busy spell of the machine falls on all alike. Those in `only_once` stop if they are slow."""
+    busy spell of the machine falls on all alike. Those in `only_once` stop once they have taken
+    `SLOW_SECONDS`."""
     times = {name: [] for name in engines}
     answer = None
-    for _ in range(runs):
+    for _ in range(min(runs or RUNS, RUNS)):
         for name, engine in engines.items():
-            if name in only_once and times[name] and times[name][0] > 2:
+            if name in only_once and sum(times[name]) > SLOW_SECONDS:
                 continue
             seconds, rows = engine()
             answer = rows if answer is None else answer

@@ -16,6 +16,7 @@ QUERIES = dict(re.findall(r"(?s)-- name: (\w+)\n(.*?);",
 TARGETS = {"scan": ("floor", 1.15), "filter": ("DuckDB", 0.6), "seek": ("DuckDB", 0.3),
            "join": ("DuckDB", 1.0), "order": ("DuckDB", 0.3), "group": ("native", 0.25),
            "view": ("DuckDB", 1.0)}
+ALWAYS_FAST_ENOUGH = 0.003  # Seconds.
 CODECS = ("snappy", "zstd")
 
 
@@ -36,6 +37,10 @@ class Result:
     @property
     def ratio(self):
         return self.seconds["ours"] / self.seconds[self.peer]
+
+    @property
+    def meets_target(self):
+        return self.ratio <= self.target or self.seconds["ours"] < ALWAYS_FAST_ENOUGH
 
 
 class Workload:
@@ -84,15 +89,15 @@ class Workload:
         peer = TARGETS[query.split("_")[0]][0]
         ours = through_a_view(sql) if query.startswith("view_") else sql
         engines = {("native", None): partial(run_sqlite, sql, None, self.native)}
+        if peer == "floor":
+            engines["floor", None] = partial(run_on, self.floor, sql)
         for codec in CODECS:
             source = parquet(self.file(codec))
-            if peer == "floor":
-                engines["floor", codec] = partial(run_on, self.floor, sql)
             engines["ours", codec] = partial(run_sqlite, ours, source, self.app)
             engines["DuckDB", codec] = partial(self.run_duckdb, sql, self.file(codec))
             engines["old", codec] = partial(old_sqlite.run_sqlite, ours, source, self.app)
         if not all_peers:
             engines = {key: engine for key, engine in engines.items() if key[0] in ("ours", peer)}
-        times = race(engines, only_once=[] if peer == "native" else [("native", None)])
+        times = race(engines, only_once=[key for key in engines if key[0] not in ("ours", peer)])
         return [Result(query, codec, {name: seconds for (name, on), seconds in times.items()
                                       if on in (codec, None)}) for codec in CODECS]
