@@ -20,20 +20,46 @@ size_t JsonColumnReader::held_bytes() const {
 }
 
 void JsonColumnReader::read(const Selection& rows, Vector& out) {
+  if (mapping_.is_identity() && mapping_.sql_kind() == Kind::text) return read_text(rows, out);
   std::string scratch;
   for (size_t i = 0; i < rows.count; ++i) {
-    for (const auto& leaf : cursors_) leaf->seek(rows.row(i));
-    if (take_null(shape_)) {
-      out.append(Value());
-    } else {
-      json_.clear();
-      map_entries_.clear();
-      write_present(shape_);
-      json_.check_length();
-      out.append(mapping_.convert(Value::text(json_.text()), scratch));
-    }
-    for (const auto& leaf : cursors_) leaf->finish_row();
+    json_.clear();
+    out.append(write_row(rows.row(i)) ? mapping_.convert(Value::text(json_.text()), scratch)
+                                      : Value());
   }
+}
+
+// Rows are written side by side and copied together. JSON has no NUL, so none is looked for.
+void JsonColumnReader::read_text(const Selection& rows, Vector& out) {
+  constexpr size_t bytes_per_copy = 16 * kib;
+  for (size_t i = 0; i < rows.count;) {
+    json_.clear();
+    for (; i < rows.count && json_.size() < bytes_per_copy; ++i) {
+      const size_t start = json_.size();
+      if (!write_row(rows.row(i))) {
+        out.append(Value());
+        continue;
+      }
+      out.words.push_back(PackedBytes::pack(out.heap.size() + start, json_.size() - start));
+      if (out.kind != Kind::text || !out.kinds.empty()) out.note_kinds(1, Kind::text);
+      json_.raw('\0');
+    }
+    const size_t offset = out.extend_heap(json_.size());
+    json_.text().copy(out.heap.data() + offset, json_.size());
+  }
+}
+
+inline bool JsonColumnReader::write_row(uint64_t row) {
+  for (const auto& leaf : cursors_) leaf->seek(row);
+  const bool is_present = !take_null(shape_);
+  if (is_present) {
+    json_.start_value();
+    map_entries_.clear();
+    write_present(shape_);
+    json_.check_length();
+  }
+  for (const auto& leaf : cursors_) leaf->finish_row();
+  return is_present;
 }
 
 // Where a field is NULL or empty, each of its leaves holds one entry with no value.
@@ -50,18 +76,19 @@ inline bool JsonColumnReader::take_null(const Shape& shape) {
   return true;
 }
 
-inline void JsonColumnReader::write_leaf(const Field& leaf) {
-  const Value value = cursor(leaf).take();
-  if (value.kind == Kind::integer && leaf.type.meaning == Meaning::integer)
-    return json_.integer(value.word);
-  json_.leaf(value, leaf.type);
+inline void JsonColumnReader::write(const Shape& shape) {
+  const bool is_integer =
+      shape.form == Form::leaf && !shape.promoted && shape.field->type.meaning == Meaning::integer;
+  if (!is_integer) return write_any(shape);
+  const std::optional<int64_t> number = cursor(*shape.field).take_integer();
+  return number ? json_.integer(*number) : json_.raw("null");
 }
 
-inline void JsonColumnReader::write(const Shape& shape) {
+void JsonColumnReader::write_any(const Shape& shape) {
   if (shape.promoted) {
     write_promoted(cursor(*shape.field).take(), shape.field->type, *shape.promoted);
   } else if (shape.form == Form::leaf) {
-    write_leaf(*shape.field);
+    json_.leaf(cursor(*shape.field).take(), shape.field->type);
   } else if (shape.form == Form::constant) {
     json_.raw(shape.json);
   } else if (take_null(shape)) {
@@ -125,7 +152,7 @@ void JsonColumnReader::write_object(const Shape& shape) {
     if (child.key.empty()) {
       // Writing the field is what moves its cursors past it.
       JsonWriter kept = std::exchange(json_, {});
-      write(child);
+      write_any(child);
       json_ = std::move(kept);
       continue;
     }
@@ -141,7 +168,7 @@ void JsonColumnReader::write_map(const Shape& shape) {
   const size_t first = map_entries_.size();
   write_entries(shape, "{}", [&] {
     const size_t start = json_.size();
-    write(shape.children[0]);
+    write_any(shape.children[0]);
     json_.stringify_from(start);
     json_.check_length();
     map_entries_.add_key(start, json_.size());

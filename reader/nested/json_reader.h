@@ -33,8 +33,11 @@ class JsonColumnReader final : public ColumnReader {
   bool take_null(const Shape& shape);
   void skip_entry(const Field& field);
 
-  void write(const Shape& shape);
-  void write_leaf(const Field& leaf);
+  void read_text(const Selection& rows, Vector& out);
+  /// Adds the row's JSON to the text, unless it is NULL. Returns whether it did.
+  bool write_row(uint64_t row);
+  [[gnu::always_inline]] inline void write(const Shape& shape);
+  void write_any(const Shape& shape);
   void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
   void write_object(const Shape& shape);

@@ -40,7 +40,16 @@ size_t invalid_length(std::string_view text) {
 }  // namespace
 
 void JsonWriter::string(std::string_view text) {
-  raw('"');
+  // Most text needs no escapes, and is copied as it is checked.
+  const size_t start = text_.size();
+  char* out = extend(text.size() + 2);
+  *out++ = '"';
+  size_t copied = 0;
+  for (; copied < text.size() && is_plain_ascii(text[copied]); ++copied) out[copied] = text[copied];
+  out[copied] = '"';
+  if (copied == text.size()) return;
+  text_.resize(start + 1 + copied);
+  text.remove_prefix(copied);
   while (true) {
     size_t plain = 0;
     while (plain < text.size() && is_plain_ascii(text[plain])) ++plain;
@@ -69,6 +78,17 @@ void JsonWriter::hex(std::string_view bytes) {
     raw(upper_hex_digits[static_cast<uint8_t>(c) & 15]);
   }
   raw('"');
+}
+
+[[gnu::flatten]] void JsonWriter::integer(int64_t number) {
+  constexpr size_t most_digits = 20;
+  char* start = extend(most_digits);
+  // The narrower type divides faster.
+  const char* end =
+      number >= 0 && number <= UINT32_MAX
+          ? std::to_chars(start, start + most_digits, static_cast<uint32_t>(number)).ptr
+          : std::to_chars(start, start + most_digits, number).ptr;
+  text_.resize(static_cast<size_t>(end - text_.data()));
 }
 
 void JsonWriter::real(double number) {

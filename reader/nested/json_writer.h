@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -22,22 +21,28 @@ class JsonWriter {
 
   std::string_view text() const { return view(text_); }
   size_t size() const { return text_.size(); }
-  void clear() { text_.clear(); }
+  void clear() {
+    text_.clear();
+    value_start_ = 0;
+  }
+  /// Starts another value after those so far, which then no longer count towards its length.
+  void start_value() { value_start_ = text_.size(); }
   void truncate(size_t size) { text_.resize(size); }
 
-  void raw(char c) { text_.push_back(c); }
-  void raw(std::string_view json) { text_.append(json.data(), json.size()); }
+  [[gnu::always_inline]] void raw(char c) { *extend(1) = c; }
+  [[gnu::always_inline]] void raw(std::string_view json) {
+    // Most pieces are a few bytes, which two overlapping words copy faster than a call does.
+    char* out = extend(json.size());
+    if (json.size() >= 4 && json.size() <= 8) return copy_ends<uint32_t>(json, out);
+    if (json.size() > 8 && json.size() <= 16) return copy_ends<uint64_t>(json, out);
+    json.copy(out, json.size());
+  }
 
   /// Bytes that are not UTF-8 become U+FFFD.
   void string(std::string_view text);
   void hex(std::string_view bytes);
   void binary(std::string_view bytes) { options_.binary_as_text ? string(bytes) : hex(bytes); }
-  void integer(int64_t number) {
-    constexpr size_t most_digits = 20;
-    char* start = text_.extend(most_digits);
-    text_.resize(
-        static_cast<size_t>(std::to_chars(start, start + most_digits, number).ptr - text_.data()));
-  }
+  void integer(int64_t number);
   void real(double number);
   void decimal(const Value& unscaled, int scale);
   void date(int64_t days);
@@ -53,16 +58,28 @@ class JsonWriter {
 
   /// Throws once the text is longer than a value may be.
   void check_length() const {
-    if (text_.size() > max_value_bytes) refuse_length();
+    if (text_.size() - value_start_ > max_value_bytes) refuse_length();
   }
 
  private:
+  [[gnu::always_inline]] char* extend(size_t count) {
+    const size_t start = text_.size();
+    text_.resize(start + count);
+    return text_.data() + start;
+  }
+  template <class Word>
+  static void copy_ends(std::string_view from, char* out) {
+    const size_t last = from.size() - sizeof(Word);
+    std::memcpy(out, from.data(), sizeof(Word));
+    std::memcpy(out + last, from.data() + last, sizeof(Word));
+  }
   [[noreturn]] static void refuse_length();
   template <class Format>
   void temporal(const Format& format);
 
   MappingOptions options_;
   Buffer<char> text_;
+  size_t value_start_ = 0;
   std::string scratch_;
 };
 

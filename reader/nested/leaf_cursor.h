@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "reader/column/page_decoder.h"
 
@@ -12,7 +13,10 @@ namespace pq {
 class LeafCursor {
  public:
   explicit LeafCursor(const Chunk& chunk)
-      : chunk_(chunk), page_(chunk), rows_(chunk.source().rows()) {}
+      : chunk_(chunk),
+        page_(chunk),
+        rows_(chunk.source().rows()),
+        present_level_(chunk.leaf().definition_level) {}
 
   /// Moves forward to the first entry of `row`.
   void seek(uint64_t row) {
@@ -25,18 +29,30 @@ class LeafCursor {
   }
 
   /// The next entry's level; 0 at the end of the chunk.
-  uint32_t repetition() { return position_ < size_ || refill() ? repetitions_[position_] : 0; }
+  [[gnu::always_inline]] uint32_t repetition() {
+    return position_ < size_ || refill() ? repetitions_[position_] : 0;
+  }
 
-  uint32_t definition() {
+  [[gnu::always_inline]] uint32_t definition() {
     if (position_ == size_ && !refill()) ends_early();
     return definitions_[position_];
   }
 
   /// Consumes an entry, and returns its value in the stored form, which lasts until the next call.
   Value take() {
-    const bool has_value = definition() == chunk_.leaf().definition_level;
+    const bool has_value = definition() == present_level_;
     ++position_;
     return has_value ? values_.at(value_position_++) : Value();
+  }
+
+  /// As `take`, for a leaf whose values are stored as integers.
+  [[gnu::always_inline]] std::optional<int64_t> take_integer() {
+    const bool has_value = definition() == present_level_;
+    ++position_;
+    if (!has_value) return std::nullopt;
+    const size_t index = value_position_++;
+    return values_.dictionary ? values_.dictionary->words[values_.codes[index]]
+                              : values_.words[index];
   }
 
   const Field& leaf() const { return chunk_.leaf(); }
@@ -55,6 +71,7 @@ class LeafCursor {
   const Chunk& chunk_;
   PageDecoder page_;
   uint64_t rows_;
+  uint32_t present_level_;
   size_t next_page_ = 0;
   size_t undecoded_ = 0;  // Entries of the open page.
   uint64_t row_ = 0;
