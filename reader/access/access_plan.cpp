@@ -20,9 +20,7 @@ constexpr uint64_t spare_first_rows = 4;
 // A loop is expected to go on for this many times as long as it has so far.
 constexpr uint64_t loop_growth = 4;
 // Linking chains costs about as much as searching the bare fingerprints this often.
-constexpr uint64_t searches_before_linking = 3;
-// Once there has been a probe for this many rows, walking long chains has cost a second linking.
-constexpr uint64_t rows_per_probe_for_short_chains = 128;
+constexpr uint64_t searches_before_linking = 2;
 // A key with fewer values than this is found faster through dictionaries, and ends scans early.
 constexpr double least_values_for_early_index = 1024;
 
@@ -123,7 +121,7 @@ IndexForm choose_index(const Query& query, const History& history, BlockCache& c
   const KeptIndex& index = history.index;
   const IndexForm current = index.form();
   const uint64_t rows = cache.table().rows();
-  if (history.key.empty() || current == IndexForm::short_chains || current == IndexForm::on_disk) {
+  if (history.key.empty() || current == IndexForm::chains || current == IndexForm::on_disk) {
     return current;
   }
   // A quarter stays with the cache, which holds the values that probes go on to fetch.
@@ -131,10 +129,6 @@ IndexForm choose_index(const Query& query, const History& history, BlockCache& c
   const auto is_possible = [&](IndexForm form) {
     return !index.has_failed(form) && index_fits(form, rows, room);
   };
-  if (current == IndexForm::chains) {
-    const bool is_busy = history.queries_in_cost >= rows / rows_per_probe_for_short_chains;
-    return is_busy && is_possible(IndexForm::short_chains) ? IndexForm::short_chains : current;
-  }
   if (current == IndexForm::fingerprints && is_possible(IndexForm::chains)) {
     return history.queries_in_cost >= searches_before_linking ? IndexForm::chains : current;
   }

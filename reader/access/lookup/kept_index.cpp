@@ -6,16 +6,13 @@
 namespace pq {
 namespace {
 
-size_t rows_per_bucket(IndexForm form) { return form == IndexForm::short_chains ? 2 : 8; }
-
 bool is_in_memory(IndexForm form) {
-  return form == IndexForm::fingerprints || form == IndexForm::chains ||
-         form == IndexForm::short_chains;
+  return form == IndexForm::fingerprints || form == IndexForm::chains;
 }
 
 size_t memory_index_bytes(IndexForm form, uint64_t rows) {
   return form == IndexForm::fingerprints ? MemoryIndex::unlinked_bytes(rows)
-                                         : MemoryIndex::linked_bytes(rows, rows_per_bucket(form));
+                                         : MemoryIndex::linked_bytes(rows);
 }
 
 }  // namespace
@@ -85,7 +82,7 @@ void KeptIndex::build_or_throw(IndexForm form, const IndexJob& job) {
     reserve(memory_index_bytes(form, rows));
     if (!rows_) rows_ = std::make_shared<MemoryIndex>(job);
     if (form == IndexForm::fingerprints) return;
-    return static_cast<MemoryIndex&>(*rows_).link(rows_per_bucket(form), job.resources.interrupt);
+    return static_cast<MemoryIndex&>(*rows_).link(job.resources.interrupt);
   }
   reserve(0);
   const size_t half = job.resources.budget->available() / 2;

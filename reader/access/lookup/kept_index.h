@@ -10,8 +10,7 @@ namespace pq {
 enum class IndexForm : uint8_t {
   none,
   fingerprints,   ///< An unlinked `MemoryIndex`: 4 bytes a row.
-  chains,         ///< A linked one: 8.5 bytes a row.
-  short_chains,   ///< Linked again for a great many probes: 10 bytes a row.
+  chains,         ///< A linked one: 9 bytes a row.
   on_disk,        ///< A `DiskIndex`, which lasts for one statement.
   bloom_filters,  ///< A `BloomIndex`: up to 4 bytes a row.
 };

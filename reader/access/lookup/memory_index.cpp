@@ -1,6 +1,8 @@
 #include "reader/access/lookup/memory_index.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <mutex>
 
 #include "reader/io/system.h"
@@ -9,8 +11,11 @@ namespace pq {
 namespace {
 
 // Each further segment costs every probe a chain.
-constexpr size_t max_segments = 4;
+constexpr size_t max_segments = 8;
 constexpr uint64_t least_rows_in_segment = 256 * 1024;
+// A longer segment's links would have few bits left for tags.
+constexpr uint64_t preferred_max_segment_rows = uint64_t{1} << 25;
+constexpr uint64_t rows_prefetched_ahead = 24;
 // Between interrupts, in all segments at once.
 constexpr uint64_t rows_per_step = 1024 * 1024;
 
@@ -27,35 +32,46 @@ MemoryIndex::MemoryIndex(const IndexJob& job) : threads_(job.table->settings().t
   });
 }
 
-void MemoryIndex::link(size_t rows_per_bucket, const Interrupt& interrupt) {
+void MemoryIndex::link(const Interrupt& interrupt) {
   const uint64_t rows = of_row_.size();
-  heads_ = Buffer<uint32_t>();
+  const uint64_t for_threads = std::min<uint64_t>(rows / least_rows_in_segment, threads_.count());
   segment_count_ =
-      std::clamp<size_t>(rows / least_rows_in_segment, 1, std::min(threads_.count(), max_segments));
-  segment_rows_ = rows / segment_count_ + 1;
-  bucket_count_ = segment_rows_ / rows_per_bucket + 1;
+      std::min<size_t>(std::max(for_threads, rows / preferred_max_segment_rows + 1), max_segments);
+  const uint64_t segment_rows = rows / segment_count_ + 1;
+  layout_ = {.segment_rows = segment_rows,
+             .bucket_count = segment_rows / rows_per_bucket + 1,
+             .row_bits = static_cast<unsigned>(std::bit_width(segment_rows))};
   reserve_large(next_, rows);
   next_.resize(rows);
   Buffer<uint32_t> heads;
-  reserve_large(heads, segment_count_ * bucket_count_);
-  heads.resize(segment_count_ * bucket_count_, end);
+  reserve_large(heads, segment_count_ * layout_.bucket_count);
+  heads.resize(segment_count_ * layout_.bucket_count);
   // Last to first, so that chains ascend.
-  for (uint64_t left = segment_rows_; left != 0;) {
+  for (uint64_t left = segment_rows; left != 0;) {
     const uint64_t step_end = std::exchange(left, left - std::min(left, rows_per_step));
     parallel_for(segment_count_, threads_, interrupt, [&](size_t segment) {
-      const uint64_t start = segment * segment_rows_;
-      link_rows({start + left, std::min(rows, start + step_end)}, &heads[segment * bucket_count_]);
+      uint32_t* own_heads = &heads[segment * layout_.bucket_count];
+      if (step_end == segment_rows) std::fill_n(own_heads, layout_.bucket_count, 0);
+      link_rows(segment, {left, std::min(step_end, rows - segment * segment_rows)}, own_heads);
     });
   }
   heads_ = std::move(heads);
 }
 
-void MemoryIndex::link_rows(Range rows, uint32_t* heads) {
-  const uint32_t* of_row = of_row_.data();
-  uint32_t* next = next_.data();
+void MemoryIndex::link_rows(size_t segment, Range rows, uint32_t* heads) {
+  // A copy, which the writes below cannot be suspected of changing.
+  const Layout layout = layout_;
+  const uint32_t* of_row = &of_row_[segment * layout.segment_rows];
+  uint32_t* next = &next_[segment * layout.segment_rows];
   for (uint64_t row = rows.end; row-- > rows.begin;) {
-    if (of_row[row] == Fingerprints::none) continue;
-    next[row] = std::exchange(heads[bucket(of_row[row])], static_cast<uint32_t>(row));
+    if (row >= rows_prefetched_ahead)
+      __builtin_prefetch(&heads[layout.bucket(of_row[row - rows_prefetched_ahead])], 1);
+    const uint32_t fingerprint = of_row[row];
+    if (fingerprint == Fingerprints::none) continue;
+    uint32_t& head = heads[layout.bucket(fingerprint)];
+    const uint32_t rest = head;
+    head = (rest & ~layout.row_mask()) | layout.tag(fingerprint) | static_cast<uint32_t>(row);
+    next[row] = rest;
   }
 }
 
@@ -82,16 +98,28 @@ uint64_t MemoryIndex::find(uint32_t fingerprint, std::optional<uint32_t> previou
                            Buffer<int64_t>& found) {
   if (heads_.empty())
     return search(fingerprint, previous ? *previous + uint64_t{1} : 0, most, found);
-  const uint32_t* heads = &heads_[bucket(fingerprint)];
-  const size_t first = previous ? *previous / segment_rows_ : 0;
-  for (size_t segment = first + 1; segment < segment_count_; ++segment) {
-    __builtin_prefetch(&heads[segment * bucket_count_]);
+  const uint32_t tag = layout_.tag(fingerprint);
+  const size_t bucket = layout_.bucket(fingerprint);
+  const size_t first = previous ? *previous / layout_.segment_rows : 0;
+  std::array<uint32_t, max_segments> links{};
+  for (size_t segment = first; segment < segment_count_; ++segment)
+    links[segment] = heads_[segment * layout_.bucket_count + bucket];
+  if (previous) links[first] = next_[*previous];
+  const auto row_of = [&](size_t segment, uint32_t link) {
+    return segment * layout_.segment_rows + (link & layout_.row_mask());
+  };
+  // The first misses of all the chains overlap.
+  for (size_t segment = first; segment < segment_count_; ++segment) {
+    if ((links[segment] & tag) == 0) continue;
+    __builtin_prefetch(&of_row_[row_of(segment, links[segment])]);
+    __builtin_prefetch(&next_[row_of(segment, links[segment])]);
   }
   for (size_t segment = first; segment < segment_count_; ++segment) {
-    uint32_t row = previous && segment == first ? next_[*previous] : heads[segment * bucket_count_];
-    for (; row != end; row = next_[row]) {
+    for (uint32_t link = links[segment]; (link & tag) != 0;) {
+      const uint64_t row = row_of(segment, link);
+      link = next_[row];
       if (of_row_[row] != fingerprint) continue;
-      found.push_back(row);
+      found.push_back(static_cast<int64_t>(row));
       if (found.size() == most) return 0;
     }
   }
