@@ -61,6 +61,38 @@ class Joins(KeyedFileCase):
             self.assertEqual([(300 + 2700 * 3, 2700 * 3)], self.rows(
                 f"SELECT count(*), count(t.{key}) FROM outer_table o LEFT JOIN t USING ({key})"))
 
+    def test_cached_integers_of_every_spread_keep_their_values(self):
+        spreads = [(start, span) for start in (0, -5, 2**40, -2**63, 2**63 - 2**33 - 1)
+                   for span in (2**8 - 1, 2**8, 2**16 - 1, 2**16, 2**31, 2**32 - 1, 2**32, 2**33)]
+        pages = [[start + span * n // 19 for n in range(20)] for start, span in spreads]
+        values = [value for page in pages for order in (page, page[::-1], [None, *page[1:]])
+                  for value in order]
+        self.open(w.write_table(self.tmp / "f", {"id": range(len(values)), "v": values}, 600, 20))
+        self.db.execute("CREATE TABLE copy AS SELECT * FROM t")
+        for sql in ["SELECT t.v FROM copy o CROSS JOIN {} t ON t.id = o.id",
+                    "SELECT o.id, t.id FROM copy o CROSS JOIN {} t ON t.v > o.v - 2 AND t.v <= o.v",
+                    "SELECT o.id, t.id FROM copy o CROSS JOIN {} t ON t.v >= o.v AND t.v < o.v+2"]:
+            self.assertEqual(sorted(self.rows(sql.format("copy")), key=repr),
+                             sorted(self.rows(sql.format("t")), key=repr))
+
+    def test_small_integers_take_little_room_in_the_cache(self):
+        self.open(self.path, "memory='1MB'")
+        sql = "SELECT count(*) FROM probe CROSS JOIN t ON id BETWEEN n AND n"
+        self.rows(sql)
+        self.assertLessEqual(self.measure(sql)[1]["pages_read"], 1)
+
+    def test_an_index_that_threads_link_finds_repeated_keys_in_order(self):
+        keys = [n * 7919 % 1009 if n % 3 else n for n in range(800_000)]
+        self.open(w.write_table(self.tmp / "f", {"key": keys}, 200_000, 20_000), "threads=3")
+        places = {n: [] for n in [*range(0, 1009, 25), *range(799_900, 800_100)]}
+        for rowid, key in enumerate(keys, 1):
+            places.get(key, []).append(rowid)
+        self.db.execute("DELETE FROM probe")
+        self.db.executemany("INSERT INTO probe VALUES (?)", zip(places))
+        rows, work = self.measure("SELECT t.rowid FROM probe CROSS JOIN t ON key = n")
+        self.assertTrue(rows == [(rowid,) for found in places.values() for rowid in found])
+        self.assertLessEqual(work["pages_read"], 4 * 40)
+
     def test_a_probe_among_20000_row_groups_opens_one(self):
         self.open(w.write_table(self.tmp / "f", {"id": range(0, 400_000, 10)}, 2))
         rows, work = self.measure("SELECT count(*) FROM probe CROSS JOIN t ON id = n / 10 * 10")

@@ -5,6 +5,7 @@ reader_sources += files(
   'cache/cached_column.cpp',
   'cache/chunk_blocks.cpp',
   'cache/miss_pattern.cpp',
+  'cache/narrow_integers.cpp',
   'cache/spilled_column.cpp',
   'estimates.cpp',
   'history.cpp',

@@ -25,7 +25,7 @@ Ranges BlockCache::matching_rows(const ColumnFilter& filter, size_t group, uint6
   uint64_t tested = 0;
   Ranges positions;
   for (const Range& range :
-       cached(filter.column).page_zones(group).matching_rows(filter.predicate.values, tested)) {
+       page_zones(filter.column, group).matching_rows(filter.predicate.values, tested)) {
     positions.add({rows.rows.begin + range.begin, rows.rows.begin + range.end});
   }
   cost += tested * costs::test_zone;
@@ -36,6 +36,7 @@ void BlockCache::end_statement() {
   shared_.pinned_file.reset();
   shared_.prefetch.reset();
   shared_.filled_bytes = 0;
+  shared_.memory_reuse.reset();
   for (CachedColumn* column : used_columns_) column->end_statement();
 }
 

@@ -27,6 +27,10 @@ class BlockCache {
 
   /// The positions of a row group in pages whose bounds allow the filter. Adds to `cost`.
   Ranges matching_rows(const ColumnFilter& filter, size_t group, uint64_t& cost);
+  /// The column must be a leaf in that row group. They last until the budget is next used.
+  const PageZones& page_zones(size_t column, size_t group) {
+    return cached(column).page_zones(group);
+  }
   /// Null unless the column is being served from a spill file.
   const SpilledColumn* spilled(size_t column) { return cached(column).spilled(); }
 

@@ -64,6 +64,7 @@ Block& CachedColumn::find_or_load(uint64_t position) {
   const size_t group = table().group_of(position);
   Block* block = chunk(group).blocks->find(position);
   if (block == nullptr) {
+    if (!shared_.memory_reuse) shared_.memory_reuse.emplace();
     const size_t available = shared_.resources.budget->available();
     const size_t room = available - std::min(available, shared_.filled_bytes);
     apply(shared_.prefetch.has_waited_too_often() ? MissPattern::Remedy::spill

@@ -20,6 +20,7 @@ class CachedColumn {
     ProbePrefetch prefetch;
     std::shared_ptr<const File> pinned_file = nullptr;  ///< The one that was read last.
     size_t filled_bytes = 0;                            ///< Of whole columns, in this statement.
+    std::optional<MemoryReuse> memory_reuse = std::nullopt;  ///< From the statement's first miss.
   };
 
   CachedColumn(Shared& shared, size_t column);

@@ -8,6 +8,8 @@ namespace pq {
 namespace {
 
 constexpr uint64_t max_leaf_block_rows = 128 * 1024;
+// Converting this many costs about as much as reading a page, even if only one is wanted.
+constexpr size_t max_converted_entries = 4096;
 constexpr uint64_t max_json_block_rows = 2048;
 constexpr uint64_t json_block_bytes = 1 * mib;
 
@@ -33,8 +35,9 @@ Block& ChunkBlocks::load(uint64_t position) {
   std::unique_ptr<Block> block = columns_.in_column(column_, [&] {
     return source().origin == ColumnSource::Origin::leaf ? read_leaf(row) : read_other(row);
   });
+  block->prepare_to_keep();
   Block& added = **blocks_.insert(first_ending_after(position), std::move(block));
-  block_bytes_ += added.values().allocated_bytes() + sizeof(Block);
+  block_bytes_ += added.allocated_bytes() + sizeof(Block);
   return added;
 }
 
@@ -88,7 +91,13 @@ std::unique_ptr<Block> ChunkBlocks::read_leaf(uint64_t row) {
   // The rest of a large page should not need decompressing again.
   if (rows.end < page.end) leaf_reader_ = std::move(reader);
   next_row_ = rows.end;
-  return make_block(rows, std::move(values), &source().mapping);
+  const Mapping& mapping = source().mapping;
+  const bool converts_dictionary = values.dictionary && !mapping.is_identity() &&
+                                   values.dictionary->size() <= max_converted_entries;
+  std::unique_ptr<Block> block = make_block(rows, std::move(values), &mapping);
+  if (converts_dictionary)
+    block->use_sql_dictionary(leaf_chunk().sql_dictionary(mapping, rows.size()));
+  return block;
 }
 
 std::unique_ptr<Block> ChunkBlocks::read_other(uint64_t row) {

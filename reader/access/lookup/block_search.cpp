@@ -50,30 +50,15 @@ uint64_t BlockSearch::bisect(const Block& block, Range rows, Buffer<int64_t>& fo
 uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>& found) {
   rows.end = std::min(rows.end, rows.begin + std::max(stride_, least_tested_rows));
   const Predicate& predicate = filters_[0].predicate;
-  const Vector& all = block.values();
-  const size_t first = rows.begin - block.rows().begin;
   const size_t count = rows.size();
   if (!matcher_ || matcher_->mapping() != block.mapping())
-    matcher_.emplace(predicate, block.mapping());
+    matcher_ = std::make_unique<Matcher>(predicate, block.mapping());
   Buffer<uint8_t> mask(count);
-  if (all.dictionary && all.dictionary->size() <= count) {
-    Matcher::match_codes({&all.codes[first], count}, matcher_->match_entries(*all.dictionary),
-                         mask.data());
+  const Vector values = block.stored_values(rows);
+  if (values.dictionary) {
+    Matcher::match_codes(values.codes, matcher_->match_entries(*values.dictionary), mask.data());
   } else {
-    // Borrowing the bytes, since only the words need to be side by side.
-    const Vector& flat = all.dictionary ? *all.dictionary : all;
-    const bool has_kinds = all.dictionary ? all.has_null_codes : !all.kinds.empty();
-    Vector part;
-    part.kind = flat.kind;
-    part.borrowed = flat.base();
-    part.words.resize(count);
-    part.kinds.resize(has_kinds ? count : 0);
-    for (size_t i = 0; i < count; ++i) {
-      const size_t row = all.dictionary ? all.codes[first + i] : first + i;
-      part.words[i] = flat.words[row];
-      if (has_kinds) part.kinds[i] = flat.kind_at(row);
-    }
-    matcher_->match(part, mask.data());
+    matcher_->match(values, mask.data());
   }
   Buffer<uint32_t> offsets(count);
   offsets.resize(filter_kernels().compact(mask.data(), count, nullptr, offsets.data()));

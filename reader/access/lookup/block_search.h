@@ -1,6 +1,6 @@
 #pragma once
 
-#include <optional>
+#include <memory>
 #include <span>
 
 #include "reader/access/cache/block_cache.h"
@@ -34,7 +34,7 @@ class BlockSearch final : public BatchSource {
   size_t next_range_ = 0;
   uint64_t next_position_ = 0;
   uint64_t stride_ = 64;  // Grows, since EXISTS wants one row and a join all of them.
-  std::optional<Matcher> matcher_;
+  std::unique_ptr<Matcher> matcher_;
 };
 
 /// Drops the positions of rows that are deleted or fail a filter.
