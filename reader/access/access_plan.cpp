@@ -73,6 +73,12 @@ bool is_small_lookup(const Query& query, const History& history, const Ranges& r
   return history.rows_from_cache <= history.queries * small_result_rows;
 }
 
+// Whether only filters restrict a query in a loop, and no index helps with them.
+bool is_plain_probe(const Query& query, const History& history) {
+  return query.loop == Loop::certain && !query.filters.empty() && !query.rowids &&
+         query.order.empty() && history.index.form() == IndexForm::none;
+}
+
 // The rows to search in the cache; empty if a scan is better.
 std::optional<Ranges> rows_to_search(const Query& query, const History& history, BlockCache& cache,
                                      AccessPlan& plan) {
@@ -162,6 +168,14 @@ AccessPlan choose_access(const Query& query, const History& history, BlockCache&
       has_one_key(query.filters, history.key)) {
     plan.finding = Finding::index_probe;
     return plan;
+  }
+
+  if (is_plain_probe(query, history)) {
+    if (const std::optional<Range> rows = narrow_to_adjacent_pages(query.filters[0], cache)) {
+      plan.finding = Finding::block_search;
+      plan.rows = Ranges(*rows);
+      return plan;
+    }
   }
 
   if (!plan.rows) plan.rows = Ranges({0, table.rows()});

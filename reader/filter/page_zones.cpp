@@ -52,4 +52,12 @@ Ranges PageZones::matching_rows(const ValueSet& set, uint64_t& cost) const {
   return out;
 }
 
+std::optional<Range> PageZones::adjacent_matching_rows(const Interval& interval,
+                                                       size_t most_pages) const {
+  if (rows_.empty()) return Range{0, row_count_};
+  const std::optional<Range> pages = zones_.adjacent_matching(interval, most_pages);
+  if (!pages || pages->size() == 0) return pages;
+  return Range{rows_[pages->begin].begin, rows_[pages->end - 1].end};
+}
+
 }  // namespace pq

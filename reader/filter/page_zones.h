@@ -20,6 +20,8 @@ class PageZones {
 
   /// The rows of the group in pages that may hold a value of `set`.
   Ranges matching_rows(const ValueSet& set, uint64_t& cost) const;
+  /// As `ZoneMap::adjacent_matching`, in rows of the group.
+  std::optional<Range> adjacent_matching_rows(const Interval& interval, size_t most_pages) const;
 
   size_t allocated_bytes() const { return zones_.allocated_bytes() + rows_.size() * sizeof(Range); }
 

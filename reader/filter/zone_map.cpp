@@ -49,6 +49,30 @@ Ranges ZoneMap::matching(const ValueSet& set, uint64_t& cost) const {
   return out;
 }
 
+std::optional<Range> ZoneMap::adjacent_matching(const Interval& interval, size_t most) const {
+  const auto search = [&](const auto& ends_before, const auto& starts_after) {
+    const Entry* next = std::partition_point(entries_.begin(), entries_.end(), ends_before);
+    Range zones;
+    if (next != entries_.end()) zones = {next->zone, next->zone};
+    for (; next != entries_.end() && zones.size() <= most && !starts_after(*next); ++next)
+      zones.end = next->zone + uint64_t{1};
+    return zones.size() <= most ? std::optional(zones) : std::nullopt;
+  };
+  const Value low = interval.low.view();
+  const Value high = interval.high.view();
+  const auto are_integers = [](const Vector& bounds) {
+    return bounds.kind == Kind::integer && bounds.kinds.empty();
+  };
+  if (low.kind == Kind::integer && high.kind == Kind::integer && are_integers(lowers_) &&
+      are_integers(uppers_)) {
+    // Taking the interval for closed can only add a zone.
+    return search([&](const Entry& entry) { return uppers_.words[entry.greatest] < low.word; },
+                  [&](const Entry& entry) { return lowers_.words[entry.least] > high.word; });
+  }
+  return search([&](const Entry& entry) { return interval.is_after(upper(entry.greatest)); },
+                [&](const Entry& entry) { return interval.is_before(lower(entry.least)); });
+}
+
 size_t ZoneMap::allocated_bytes() const {
   return flags_.allocated_bytes() + lowers_.allocated_bytes() + uppers_.allocated_bytes() +
          entries_.allocated_bytes();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "reader/base/ranges.h"
@@ -44,6 +45,10 @@ class ZoneMap {
 
   /// The zones that may hold a value of `set`. Adds the number of zones tested to `cost`.
   Ranges matching(const ValueSet& set, uint64_t& cost) const;
+
+  /// The zones from the first to the last that may hold a value of `interval`, unless they are more
+  /// than `most`. Unlike `matching`, it allocates nothing.
+  std::optional<Range> adjacent_matching(const Interval& interval, size_t most) const;
 
   size_t allocated_bytes() const;
 

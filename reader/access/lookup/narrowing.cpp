@@ -44,6 +44,25 @@ std::optional<Ranges> narrow_to_pages(const Filters& filters, const Ranges& rows
   return kept.intersect(rows);
 }
 
+std::optional<Range> narrow_to_adjacent_pages(const ColumnFilter& filter, BlockCache& cache) {
+  constexpr size_t max_pages = 2;
+  const Table& table = cache.table();
+  const ValueSet& set = filter.predicate.values;
+  if (set.has_null() || set.intervals().size() != 1 || !table.settings().use_statistics ||
+      cache.spilled(filter.column) != nullptr) {
+    return std::nullopt;
+  }
+  const Interval& interval = set.intervals()[0];
+  const std::optional<Range> groups = table.zones(filter.column).adjacent_matching(interval, 1);
+  if (!groups || groups->size() == 0) return groups;
+  const RowGroup& group = table.groups()[groups->begin];
+  if (table.source(group, filter.column).origin != ColumnSource::Origin::leaf) return std::nullopt;
+  const std::optional<Range> rows =
+      cache.page_zones(filter.column, groups->begin).adjacent_matching_rows(interval, max_pages);
+  if (!rows || rows->size() > max_searched_rows) return std::nullopt;
+  return Range{group.rows.begin + rows->begin, group.rows.begin + rows->end};
+}
+
 std::optional<Ranges> narrow_by_index(const Filters& filters, const Ranges& rows,
                                       const History& history) {
   const KeptIndex& index = history.index;
