@@ -12,9 +12,7 @@ from timing import OtherProcess, open_lineitem, parquet, race, run_on, run_sqlit
 
 MILLION = 1_000_000
 MANY_PROBES = "(SELECT tracking + 7 * n AS tracking FROM watchlist, (SELECT 0 AS n UNION SELECT 1))"
-# The LIMIT hides from the planner that all rows are wanted.
-SORT = ("SELECT sum(l_partkey) FROM "
-        "(SELECT l_partkey FROM lineitem ORDER BY {}l_tracking LIMIT 0 - 1)")
+SORT = "SELECT sum(l_partkey) FROM (SELECT l_partkey FROM lineitem ORDER BY {})"
 
 
 def beside(description, target, peer, ours, theirs, runs=3):
@@ -51,7 +49,7 @@ def cliffs_in_little_memory(work):
     join = "SELECT count(l_suppkey) FROM probes LEFT JOIN lineitem ON "
 
     def after(*earlier):
-        with closing(open_lineitem(parquet(path, "memory=32MB"), database)) as db:
+        with closing(open_lineitem(parquet(path, "memory='32MB'"), database)) as db:
             for condition in earlier:
                 run_on(db, join + condition)
             return run_on(db, join + "l_tracking = tracking")
@@ -60,20 +58,22 @@ def cliffs_in_little_memory(work):
                  partial(after, "l_partkey = partkey", "l_comment = lower(comment)"), after)
     fetch = "SELECT sum(length(l_comment)) FROM probes LEFT JOIN lineitem ON l_tracking = tracking"
     yield beside("A join whose fetched column outgrows 16MB, a million rows", 5, "cached",
-                 partial(run_sqlite, fetch, parquet(path, "memory=16MB"), database),
+                 partial(run_sqlite, fetch, parquet(path, "memory='16MB'"), database),
                  partial(run_sqlite, fetch, parquet(path), database))
 
 
 def past_the_budget(work, path, size, small, large):
     def run(sql, memory):
-        return partial(run_sqlite, sql, parquet(path, f"memory={memory}"), work.app)
+        return partial(run_sqlite, sql, parquet(path, f"memory='{memory}'"), work.app)
 
     join = (f"SELECT count(l_partkey), sum(l_suppkey) FROM {MANY_PROBES} "
             "LEFT JOIN lineitem ON l_tracking = tracking")
     yield beside(f"A join whose index and columns outgrow {small}, {size}", 5, f"with {large}",
                  run(join, small), run(join, large))
+    # The LIMIT hides from the table that all rows are wanted, and the + leaves the sort to SQLite.
     yield beside(f"A sort that outgrows {small}, {size}", 1, "SQLite's sorter",
-                 run(SORT.format(""), small), run(SORT.format("+"), small))
+                 run(SORT.format("l_tracking LIMIT 0 - 1"), small),
+                 run(SORT.format("+l_tracking"), small))
     keys = "SELECT tracking FROM watchlist LIMIT 10"
     yield beside(f"Ten probes of an unsorted key, {size}", 3, "IN",
                  run(f"SELECT count(l_partkey) FROM ({keys}) LEFT JOIN lineitem "
