@@ -16,6 +16,9 @@ import sqlite_parquet
 from sqlite_parquet.sql import create_table, identifier, is_url, local_path, name_tables, place_of
 from sqlite_parquet.views import create_view
 
+# A restriction needs a path that exists, even to allow nothing. This file is empty.
+_NOTHING = os.path.join(os.path.dirname(__file__), "py.typed")
+
 
 @dataclass
 class _Table:
@@ -114,10 +117,9 @@ def prepare_connection(conn: sqlite3.Connection, database: str, datasette: Any) 
     # Every table here is found in a database file. The restriction bounds what trust lets it reach.
     if urls:
         _call(conn, "parquet_trust", [])
-    # A file that has gone should fail its own table, not every page. The null device stands for
-    # nothing, since it cannot be read.
+    # A file that has gone should fail its own table, not every page.
     existing = [path for path in allowed if not is_url(path) and os.path.exists(local_path(path))]
-    _call(conn, "parquet_restrict", urls + existing or [os.devnull])
+    _call(conn, "parquet_restrict", urls + existing or [_NOTHING])
     # Otherwise one visitor could narrow the restriction for all who follow.
     conn.create_function("parquet_restrict", -1, _refuse)
     if database == _database_name(datasette):

@@ -18,12 +18,15 @@ def without_query(path: str) -> str:
 
 def local_path(path: str) -> str:
     """Resolves `~` and a file:// URL, as the extension does."""
-    url = re.fullmatch(r"(?is)file://(?:localhost)?(/.*)", path)
+    url = re.fullmatch(r"(?is)file://(?:localhost(?=/))?(.*)", path)
     if url is None:
         return os.path.expanduser(path)
-    local = unquote(url[1])
-    starts_with_drive = sys.platform == "win32" and re.match(r"/[A-Za-z]:", local)
-    return local[1:] if starts_with_drive else local
+    rest = unquote(url[1])
+    if sys.platform != "win32":
+        return rest if rest.startswith("/") else path
+    if re.match(r"/?[A-Za-z]:", rest):
+        return rest.removeprefix("/")
+    return rest if rest.startswith("/") else "//" + rest  # A host's name starts a share.
 
 
 def place_of(path: str) -> str:
