@@ -7,6 +7,7 @@ import base64
 import csv
 import email
 import hashlib
+import importlib.metadata
 import io
 import json
 import os
@@ -136,16 +137,12 @@ class Route(unittest.TestCase):
         self.assertEqual(ANSWER, self.output_of("sqlite3", ":memory:", f".load {module}", CREATE,
                                                 JOIN))
 
-    def pip(self, *arguments, **environment):
-        # The build backend is installed beside this Python, so no index is needed.
-        self.output_of(sys.executable, "-m", "pip", *arguments, "--no-build-isolation",
-                       "--no-index", "--no-deps", "--no-cache-dir",
-                       PATH=f"{os.environ['PATH']}:{Path(sys.executable).parent}", **environment)
-
-    def install_and_check(self, *what):
+    def install_and_check(self, *what, **environment):
         """Returns the folder into which pip has installed."""
         site = self.tmp / "site"
-        self.pip("install", "--target", site, *what)
+        # The build backend is installed beside this Python, so no index is needed.
+        self.output_of(sys.executable, "-m", "pip", "install", "--target", site, *what,
+                       "--no-build-isolation", "--no-index", "--no-cache-dir", **environment)
         for python in (sys.executable, "/usr/bin/python3"):
             self.assertEqual(ANSWER, self.output_of(python, "-c", PYTHON_PROGRAM,
                                                     PYTHONPATH=str(site)))
@@ -306,3 +303,31 @@ class FromSource(Route):
         (self.tmp / "static.c").write_text(STATIC_PROGRAM)
         self.output_of("gcc", "static.c", "-o", "static", *flags("sqlite-parquet-extension"))
         self.assertRegex(self.output_of("./static"), r"^1200\n.*needs SQLite 3\.40\.0 or later")
+
+    def path_of_a_bare_machine(self):
+        """A compiler, and the tools that pip would fetch. It has no pkg-config, CMake or Git."""
+        folder = self.tmp / "bin"
+        folder.mkdir()
+        known = f"{os.environ['PATH']}:{Path(sys.executable).parent}"
+        for name in ("cc", "c++", "as", "ld", "ar", "nm", "readelf", "rm", "ninja", "patchelf"):
+            (folder / name).symlink_to(shutil.which(name, path=known))
+        (folder / "meson").symlink_to(Path(sys.executable).parent / "meson")
+        return str(folder)
+
+    def test_pip_builds_the_source_distribution_with_only_a_compiler(self):
+        # In place of downloading, Meson copies the sources that `./dev dist` has unpacked.
+        site = self.install_and_check(
+            SDIST, "-Csetup-args=-Doptimization=0", "-Csetup-args=--wrap-mode=nodownload",
+            PATH=self.path_of_a_bare_machine(), MESON_PACKAGE_CACHE_DIR=str(ROOT / "subprojects"))
+        (module,) = site.glob(".sqlite_parquet.mesonpy.libs/*")
+        self.assertNotRegex(self.output_of("readelf", "-d", module), r"PATH|libstdc|zstd|pugixml")
+
+        # The backend and pack.py must make the same package.
+        built = next(importlib.metadata.distributions(path=[str(site)]))
+        packed = next(importlib.metadata.distributions(path=[str(wheel_of("linux-x86_64"))]))
+        self.assertIn("Tag: py3-none-linux_", built.read_text("WHEEL"))
+        self.assertCountEqual(packed.entry_points, built.entry_points)
+        self.assertEqual(*({**package.metadata.json, "license_file": None}
+                           for package in (packed, built)))
+        self.assertCountEqual(*([file for file in package.files if file.suffix == ".py"]
+                                for package in (packed, built)))
