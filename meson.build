@@ -20,17 +20,19 @@ self_contained = get_option('self_contained')
 
 add_project_arguments(
   cpp.get_supported_arguments(
-    '-Wshadow',
     '-Wconversion',
     # ALP's values are exact only if each multiplication rounds.
     '-ffp-contract=off',
     '-ffunction-sections',
     '-fdata-sections',
-    # GCC takes the sources that a unit includes for headers, where private types would be a fault.
-    '-Wno-subobject-linkage',
   ),
   language: 'cpp',
 )
+# Clang would warn of the private names of a unit's other files. GCC takes those files for headers,
+# where private types would be a fault.
+if cpp.get_id() == 'gcc'
+  add_project_arguments('-Wshadow', '-Wno-subobject-linkage', language: 'cpp')
+endif
 
 object_settings = {
   'include_directories': root,

@@ -26,9 +26,11 @@ configure() {
 [binaries]
 c = ['$tools/bin/zig', 'cc', '-target', '$target']
 cpp = ['$tools/bin/zig', 'c++', '-target', '$target']
-ar = ['$tools/bin/zig', 'ar']
+ar = ['$PWD/ext/packaging/whole_archive.sh', '$tools/bin/zig']
 ranlib = ['$tools/bin/zig', 'ranlib']
 pkg-config = 'pkg-config'
+# The linker strips.
+strip = 'true'
 
 [host_machine]
 system = '$system'
@@ -44,9 +46,9 @@ pkg_config_libdir = '$folder/system'
 # Unless it is told otherwise, Zig adds debug information and checks for undefined behaviour.
 c_args = ['-g0', '-fno-sanitize=undefined']
 cpp_args = ['-g0', '-fno-sanitize=undefined']
-# These also choose how Zig builds the C++ runtime.
-c_link_args = ['-O2', '-s']
-cpp_link_args = ['-O2', '-s']
+# These also choose how Zig builds the C++ runtime, which then serves programs and the module.
+c_link_args = ['-O2', '-s', '-fPIC']
+cpp_link_args = ['-O2', '-s', '-fPIC']
 END
   local log
   log=$("$tools/bin/meson" setup "$folder" --cross-file "$folder/cross.ini" -Dself_contained=true \

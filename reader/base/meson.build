@@ -1,4 +1,5 @@
 reader_sources += files(
+  'cpu.cpp',
   'error.cpp',
   'memory.cpp',
   'parallel.cpp',

@@ -42,8 +42,7 @@ uint32_t crc32c_portable(std::string_view bytes) { return finish_bytewise(UINT32
 
 uint32_t crc32c(std::string_view bytes) {
 #if PQ_HAS_AVX2_KERNELS
-  static const bool has_instruction = cpu_has_avx2();
-  if (has_instruction) return crc32c_hardware(bytes);
+  if (cpu_has_avx2()) return crc32c_hardware(bytes);
 #endif
   return crc32c_portable(bytes);
 }

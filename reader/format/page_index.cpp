@@ -3,8 +3,11 @@
 #include "reader/format/thrift.h"
 
 namespace pq {
+namespace {
 
 using Field = ThriftReader::Field;
+
+}  // namespace
 
 std::vector<PageLocation> parse_offset_index(std::string_view bytes) {
   ThriftReader in(bytes, "an offset index");

@@ -2,6 +2,7 @@ project('libdeflate', 'c', version: '1.23')
 add_project_arguments('-w', '-ffunction-sections', '-fdata-sections', language: 'c')
 
 sources = files(
+  'lib/adler32.c',
   'lib/arm/cpu_features.c',
   'lib/crc32.c',
   'lib/deflate_compress.c',
@@ -10,6 +11,7 @@ sources = files(
   'lib/gzip_decompress.c',
   'lib/utils.c',
   'lib/x86/cpu_features.c',
+  'lib/zlib_decompress.c',
 )
 deflate = static_library(
   'deflate',
