@@ -41,7 +41,11 @@ object_settings = {
   'pic': true,
 }
 # Code that runs once for each query or batch is better small than fast.
-optimise_for_size = get_option('optimization') == '3' ? ['optimization=s'] : []
+for_size = {'override_options': [], 'cpp_args': []}
+if get_option('optimization') == '3'
+  # Clang's -Oz is what GCC's -Os is.
+  for_size = {'override_options': ['optimization=s'], 'cpp_args': cpp.get_id() == 'clang' ? ['-Oz'] : []}
+endif
 
 subdir('reader')
 subdir('ext')
@@ -50,6 +54,7 @@ subdir('ext')
 # Python extension, and tie the wheel to one version of Python.
 shared_library(
   'parquet',
+  module_sources,
   name_prefix: '',
   link_whole: ext_objects,
   link_with: reader_objects,

@@ -9,6 +9,9 @@ ext_settings = object_settings + {
   ],
   'dependencies': sqlite_headers,
 }
+small_ext_settings = ext_settings + for_size + {
+  'cpp_args': ext_settings['cpp_args'] + for_size['cpp_args'],
+}
 ext_units = []
 foreach folder : ['host', 'planning', 'tables', 'functions', 'view']
   ext_sources = []
@@ -19,10 +22,15 @@ foreach folder : ['host', 'planning', 'tables', 'functions', 'view']
   endif
   if small_ext_sources.length() > 0
     ext_units += static_library('small_' + folder, small_ext_sources,
-                                override_options: optimise_for_size, kwargs: ext_settings)
+                                kwargs: small_ext_settings)
   endif
 endforeach
 ext_objects = static_library('ext_objects', 'entry.cpp', link_whole: ext_units, kwargs: ext_settings)
+
+module_sources = []
+if self_contained and cpp.get_id() == 'clang'
+  module_sources += files('packaging/no_demangler.cpp')
+endif
 
 module_link_args = []
 if host_machine.system() == 'darwin'

@@ -60,7 +60,7 @@ foreach layer : layers
   endif
   if small_reader_sources.length() > 0
     small_reader_units += static_library('small_' + layer, small_reader_sources,
-                                         override_options: optimise_for_size, kwargs: reader_settings)
+                                         kwargs: reader_settings + for_size)
   endif
 endforeach
 # Of an inline function, the linker keeps the first copy, which should be the fast one.

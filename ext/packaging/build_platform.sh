@@ -17,6 +17,8 @@ tools=$PWD/build/zig
 folder=$PWD/build-dist/$platform
 
 configure() {
+  # Zig would link in its own slow memcpy and the like, in place of the C library's.
+  sed -i -E '/compiler_rt\/(mem(cpy|set|move|cmp)|bcmp)\.zig/d' "$tools/lib/zig/compiler_rt.zig"
   # The one library that the unit tests take from this system is a header.
   mkdir -p "$folder/system/include"
   ln -sfn /usr/include/doctest "$folder/system/include/doctest"
@@ -45,7 +47,7 @@ pkg_config_libdir = '$folder/system'
 [built-in options]
 # Unless it is told otherwise, Zig adds debug information and checks for undefined behaviour.
 c_args = ['-g0', '-fno-sanitize=undefined']
-cpp_args = ['-g0', '-fno-sanitize=undefined']
+cpp_args = ['-g0', '-fno-sanitize=undefined', '-fno-rtti']
 # These also choose how Zig builds the C++ runtime, which then serves programs and the module.
 c_link_args = ['-O2', '-s', '-fPIC']
 cpp_link_args = ['-O2', '-s', '-fPIC']

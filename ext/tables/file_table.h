@@ -54,6 +54,7 @@ class FileTable : public sqlite3_vtab {
   virtual std::shared_ptr<StatementFiles> look() = 0;
   /// Says that the last look may no longer hold: a scan has failed, or reads were restricted.
   virtual void doubt_files() noexcept {}
+  virtual bool is_parquet() const { return false; }
 
   /// For xCreate, once it has succeeded, and for xRename and xDestroy.
   void finish_creating();

@@ -33,6 +33,7 @@ class ParquetTable final : public FileTable {
   /// The result is a `ParquetFiles`.
   std::shared_ptr<StatementFiles> look() override;
   void doubt_files() noexcept override;
+  bool is_parquet() const override { return true; }
 
   /// Null without `append=on`.
   Appender* appender() const { return appender_.get(); }

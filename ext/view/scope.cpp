@@ -112,13 +112,12 @@ void Scope::find_parquet_table(Connection& connection) {
     connection.tables().take_last_planned();
     Statement probe = try_prepare(connection.db(), ("SELECT 1 FROM " + table_sql(table)).c_str());
     if (!probe) throw Declined(concat(quote(reference.name), " cannot be read by itself"));
-    auto* planned = dynamic_cast<ParquetTable*>(
-        static_cast<FileTable*>(connection.tables().take_last_planned()));
-    if (planned == nullptr) continue;
+    auto* planned = static_cast<FileTable*>(connection.tables().take_last_planned());
+    if (planned == nullptr || !planned->is_parquet()) continue;
     if (parquet_table_ != nullptr) decline("it joins two Parquet tables");
     if (reference.is_left_joined) decline("the Parquet table is on the right of a LEFT JOIN");
     parquet_index_ = table;
-    parquet_table_ = planned;
+    parquet_table_ = static_cast<ParquetTable*>(planned);
     parquet_statement_ = std::move(probe);
   }
   if (parquet_table_ == nullptr) decline("it reads no Parquet table");

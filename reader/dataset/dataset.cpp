@@ -54,8 +54,7 @@ std::shared_ptr<const Snapshot> Dataset::look() {
     return source_->look(declared_);
   } catch (const Error& error) {
     // A plain folder's listing refuses a lake table, which the folder may have become.
-    const bool is_folder = dynamic_cast<const FolderSource*>(source_.get()) != nullptr;
-    if (!is_folder || error.kind() != ErrorKind::usage || !lake_table()) throw;
+    if (!source_->lists_plain_files() || error.kind() != ErrorKind::usage || !lake_table()) throw;
   }
   if (table_) declared_ = table_->snapshot().columns();
   source_ = choose_source();

@@ -16,6 +16,7 @@ class FolderSource final : public SnapshotSource {
       : paths_(paths), options_(options), context_(context) {}
 
   std::shared_ptr<const Snapshot> look(std::span<const TableColumn> declared) override;
+  bool lists_plain_files() const override { return true; }
 
  private:
   /// Null unless the last snapshot has this version of the file.

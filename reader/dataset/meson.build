@@ -1,17 +1,14 @@
-reader_sources += files(
-  'column_names.cpp',
-  'columns.cpp',
-  'dataset.cpp',
-  'folder_source.cpp',
-  'glob.cpp',
-  'listing.cpp',
-  'partitions.cpp',
-  'path_resolver.cpp',
-)
+reader_sources += files('dataset.cpp', 'glob.cpp')
 small_reader_sources += files(
+  'column_names.cpp',
   'column_summary.cpp',
+  'columns.cpp',
+  'folder_source.cpp',
   'incomplete_files.cpp',
   'lake_files.cpp',
   'lake_source.cpp',
+  'listing.cpp',
+  'partitions.cpp',
+  'path_resolver.cpp',
   'table_options.cpp',
 )

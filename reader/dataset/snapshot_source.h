@@ -20,6 +20,9 @@ class SnapshotSource {
   /// The first call that succeeds fixes the columns: as `declared`, through `settle_columns`, or
   /// from the files if that is empty. A file that does not fit them is an error.
   virtual std::shared_ptr<const Snapshot> look(std::span<const TableColumn> declared) = 0;
+
+  /// False for a lake table, whose log names its files.
+  virtual bool lists_plain_files() const { return false; }
 };
 
 }  // namespace pq

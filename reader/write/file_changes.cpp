@@ -9,8 +9,9 @@
 namespace pq {
 namespace {
 
+// Every draft that is put in place was made by `HiddenDraft`.
 const std::string& location_of(const Draft& draft) {
-  return dynamic_cast<const HiddenDraft&>(draft).location();
+  return static_cast<const HiddenDraft&>(draft).location();
 }
 
 std::string hidden_beside(const std::string& path) {

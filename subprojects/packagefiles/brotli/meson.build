@@ -49,6 +49,8 @@ writer = static_library(
   'brotli_writer',
   writing,
   include_directories: headers,
+  # Forced inlining would double the code.
+  c_args: '-D__always_inline__=__unused__',
   override_options: ['unity=off', 'optimization=s'],
   gnu_symbol_visibility: 'hidden',
 )

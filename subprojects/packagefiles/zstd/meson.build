@@ -39,6 +39,8 @@ high_levels = files(
 reader = static_library(
   'zstd_reader',
   reading,
+  # The other decoder is for windows far larger than a page.
+  c_args: '-DZSTD_FORCE_DECOMPRESS_SEQUENCES_SHORT',
   override_options: ['unity=off'],
   gnu_symbol_visibility: 'hidden',
 )
