@@ -24,6 +24,9 @@ configure() {
   ln -sfn /usr/include/doctest "$folder/system/include/doctest"
   printf '%s\n' 'Name: doctest' 'Description: Tests' 'Version: 2' \
     "Cflags: -isystem $folder/system/include" >"$folder/system/doctest.pc"
+  # Unless it is told otherwise, Zig adds debug information, run-time checks and frame pointers.
+  local plain="'-g0', '-fno-sanitize=undefined'"
+  [[ $system == darwin ]] || plain+=", '-fomit-frame-pointer'"
   cat >"$folder/cross.ini" <<END
 [binaries]
 c = ['$tools/bin/zig', 'cc', '-target', '$target']
@@ -45,16 +48,15 @@ needs_exe_wrapper = true
 pkg_config_libdir = '$folder/system'
 
 [built-in options]
-# Unless it is told otherwise, Zig adds debug information and checks for undefined behaviour.
-c_args = ['-g0', '-fno-sanitize=undefined']
-cpp_args = ['-g0', '-fno-sanitize=undefined', '-fno-rtti']
+c_args = [$plain]
+cpp_args = [$plain, '-fno-rtti']
 # These also choose how Zig builds the C++ runtime, which then serves programs and the module.
 c_link_args = ['-O2', '-s', '-fPIC']
 cpp_link_args = ['-O2', '-s', '-fPIC']
 END
   local log
   log=$("$tools/bin/meson" setup "$folder" --cross-file "$folder/cross.ini" -Dself_contained=true \
-    -Ddefault_library=static --wrap-mode=nodownload ${CI:+-Dwerror=true} 2>&1) ||
+    -Ddefault_library=static ${CI:+-Dwerror=true} 2>&1) ||
     { echo "$log" >&2 && exit 1; }
 }
 

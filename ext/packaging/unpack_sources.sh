@@ -1,57 +1,46 @@
 #!/usr/bin/env bash
-# Fills subprojects/ from Debian's source packages, so that Meson has nothing to download.
+# Fills subprojects/ from Debian's copies of the authors' archives, so that building needs no other
+# server. Where one is gone, Meson later downloads what the wrap file names.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-# Its versions are those that the wrap files name.
-suite=trixie
-declare -A packages=([brotli]=brotli [curl]=curl [libdeflate]=libdeflate [libmd]=libmd [lz4]=lz4
-  [pugixml]=pugixml [rapidjson]=rapidjson [snappy]=snappy [sqlite]=sqlite3 [xxhash]=xxhash
-  [zstd]=libzstd)
 work=$PWD/build-dist/sources
+# shellcheck disable=SC2016  # apt expands it.
+mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
 
-# apt, with lists of its own, so that the system's stay as they are.
-private_apt() {
-  apt-get -qq -o Dir::Etc::SourceList="$work/sources.list" -o Dir::Etc::SourceParts=- \
-    -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work/cache" -o APT::Sandbox::User=root "$@"
-}
-
-fetch_lists() {
-  mkdir -p "$work/lists/partial" "$work/cache"
-  local mirror
-  # shellcheck disable=SC2016  # apt expands it.
-  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-  [[ $mirror ]] || { echo "apt knows no mirror of Debian; run apt-get update" >&2 && exit 1; }
-  echo "deb-src [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
-    >"$work/sources.list"
-  private_apt update
-}
-
-# unpack PACKAGE FOLDER. It takes the authors' own archive, without Debian's changes.
+# unpack WRAP TREE PATH SHA256
 unpack() {
-  local tree=$work/$1 url name hash
-  rm -rf "$tree" && mkdir "$tree"
   if [[ $1 == rapidjson ]]; then
-    # Here those changes are needed, and the installed headers have them.
-    mkdir "$tree/include" && cp -r /usr/include/rapidjson "$tree/include"
-    cp /usr/share/doc/rapidjson-dev/copyright "$tree/license.txt"
-  else
-    read -r url name _ hash < <(private_apt source --print-uris "$1/$suite" |
-      grep -E '\.orig\.tar\.[a-z]+ ' | tr -d "'")
-    /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User=root download-file "$url" "$work/$name" "$hash"
-    tar -C "$tree" --strip-components=1 --no-same-owner -xf "$work/$name"
+    # Its last release needs Debian's fixes, which the installed headers have.
+    mkdir "$2/include" && cp -r /usr/include/rapidjson "$2/include" &&
+      cp /usr/share/doc/rapidjson-dev/copyright "$2/license.txt"
+    return
   fi
-  [[ $1 != sqlite3 ]] || (cd "$tree" && ./configure --disable-tcl && make sqlite3.c) >"$tree.log" 2>&1
-  mv "$tree" "$2"
+  /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User=root -o Acquire::Retries=3 \
+    download-file "${mirror}pool/main/$3" "$2.tar" "SHA256:$4" &&
+    tar -C "$2" --strip-components=1 --no-same-owner -xf "$2.tar" || return
+  [[ $1 != sqlite ]] || (cd "$2" && ./configure --disable-tcl && make sqlite3.c) >"$2.log" 2>&1
 }
 
-has_lists=false
-for wrap in "${!packages[@]}"; do
+while read -r wrap path hash; do
   folder=subprojects/$(sed -n 's/^directory = //p' "subprojects/$wrap.wrap")
   if [[ ! -d $folder ]]; then
-    $has_lists || { fetch_lists && has_lists=true; }
-    echo "Unpacking the source of ${packages[$wrap]}"
-    unpack "${packages[$wrap]}" "$folder"
+    echo "Unpacking the source of $wrap"
+    rm -rf "${work:?}/$wrap" && mkdir -p "$work/$wrap"
+    unpack "$wrap" "$work/$wrap" "$path" "$hash" </dev/null || continue
+    mv "$work/$wrap" "$folder"
   fi
   cp -p "subprojects/packagefiles/$wrap/meson.build" "$folder"
-done
+done <<END
+brotli b/brotli/brotli_1.2.0.orig.tar.gz eb5f7dadf215d0670665fd81566e1fe2dfdc154d983f09142de7299df4c182e6
+curl c/curl/curl_8.14.1.orig.tar.gz 6766ada7101d292b42b8b15681120acd68effa4a9660935853cf6d61f0d984d4
+libdeflate libd/libdeflate/libdeflate_1.23.orig.tar.gz 1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f
+libmd libm/libmd/libmd_1.1.0.orig.tar.xz 1bd6aa42275313af3141c7cf2e5b964e8b1fd488025caf2f971f43b00776b332
+lz4 l/lz4/lz4_1.10.0.orig.tar.gz 537512904744b35e232912055ccf8ec66d768639ff3abe5788d90d792ec5f48b
+pugixml p/pugixml/pugixml_1.14.orig.tar.gz 610f98375424b5614754a6f34a491adbddaaec074e9044577d965160ec103d2e
+rapidjson
+snappy s/snappy/snappy_1.2.2.orig.tar.gz 90f74bc1fbf78a6c56b3c4a082a05103b3a56bb17bca1a27e052ea11723292dc
+sqlite s/sqlite3/sqlite3_3.46.1.orig.tar.xz d0cdd2ece271b29e7ce18095745d892517ee26d0f270065b3a25c2e9eb11639c
+xxhash x/xxhash/xxhash_0.8.3.orig.tar.gz aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80
+zstd libz/libzstd/libzstd_1.5.7%2bdfsg.orig.tar.xz 0c092ef267edce57ba7f3f2645c861f72eaf5e76273c6c3632869423464b90a5
+END

@@ -1,5 +1,5 @@
-project('brotli', 'c', version: '1.1.0')
-add_project_arguments('-w', '-ffunction-sections', '-fdata-sections', language: 'c')
+project('brotli', 'c', 'cpp', version: '1.2.0')
+add_project_arguments('-w', '-ffunction-sections', '-fdata-sections', language: ['c', 'cpp'])
 
 headers = include_directories('c/include', is_system: true)
 reading = files(
@@ -12,7 +12,9 @@ reading = files(
   'c/dec/bit_reader.c',
   'c/dec/decode.c',
   'c/dec/huffman.c',
+  'c/dec/prefix.c',
   'c/dec/state.c',
+  'c/dec/static_init.c',
 )
 writing = files(
   'c/enc/backward_references.c',
@@ -35,6 +37,9 @@ writing = files(
   'c/enc/memory.c',
   'c/enc/metablock.c',
   'c/enc/static_dict.c',
+  'c/enc/static_dict_lut.c',
+  'c/enc/static_init.c',
+  'c/enc/static_init_lazy.cc',
   'c/enc/utf8_util.c',
 )
 
@@ -45,12 +50,14 @@ reader = static_library(
   override_options: ['unity=off', 'optimization=2'],
   gnu_symbol_visibility: 'hidden',
 )
+# Forced inlining would double the code, and 290 KB of tables can be computed at their first use.
+smaller = ['-D__always_inline__=__unused__', '-DBROTLI_STATIC_INIT=BROTLI_STATIC_INIT_LAZY']
 writer = static_library(
   'brotli_writer',
   writing,
   include_directories: headers,
-  # Forced inlining would double the code.
-  c_args: '-D__always_inline__=__unused__',
+  c_args: smaller,
+  cpp_args: smaller,
   override_options: ['unity=off', 'optimization=s'],
   gnu_symbol_visibility: 'hidden',
 )
