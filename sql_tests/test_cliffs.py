@@ -74,6 +74,13 @@ class Cliffs(KeyedFileCase):
             self.assertLess(work["pages_read"], most_pages, on)
             self.assertLessEqual(work["rows_returned"], rows[0][0], on)
 
+    def test_a_poor_key_leads_the_search_if_the_range_beside_it_prunes_nothing(self):
+        self.open(w.write_table(self.tmp / "f", {"key": KEYS, "flag": [0, 2] * (ROWS // 2)},
+                                50_000, 1000))
+        self.assert_work([(sum(n % 2 == 0 for n in PROBES[:200]),)], 20 * PAGES,
+                         "SELECT count(*) FROM (SELECT n FROM probe LIMIT 200) WHERE EXISTS "
+                         "(SELECT 1 FROM t WHERE flag = n % 2 AND key > 10)")
+
     def test_old_indexes_give_way_to_a_new_one(self):
         self.open(self.path, "memory='4MB'")
         self.rows("SELECT count(*) FROM probe JOIN t ON digits = CAST(n AS TEXT)")

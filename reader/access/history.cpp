@@ -1,6 +1,7 @@
 #include "reader/access/history.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "reader/access/estimates.h"
 
@@ -12,6 +13,7 @@ constexpr size_t max_histories = 256;
 constexpr size_t no_column = SIZE_MAX;
 // Fetching this many rows costs about as much as finding a range by its bounds.
 constexpr double max_rows_of_good_key = 256;
+constexpr uint64_t scans_before_weak_key = 4;
 
 }  // namespace
 
@@ -29,9 +31,20 @@ History& Histories::classify(Query& query) {
   const bool has_few_rowids =
       query.rowids && static_cast<double>(query.rowids->count()) < keyed.rows_per_key;
   if (range == filters.end() && !has_few_rowids && !(is_weak && !query.order.empty())) return keyed;
-  if (range != filters.end()) std::iter_swap(filters.begin(), range);
   key_.clear();
-  return find_or_add(filters);
+  if (range == filters.end()) return find_or_add(filters);
+  const bool may_prune =
+      has_few_rowids || !query.order.empty() || is_clustered(table_, range->column);
+  std::iter_swap(filters.begin(), range);
+  History& ranged = find_or_add(filters);
+  // If the range only ever leads to scans, even a weak key is better: its index ends at once the
+  // probes that find nothing, or want one row. The range is tried again ever more rarely.
+  if (may_prune || ranged.scans_in_a_row < scans_before_weak_key ||
+      std::has_single_bit(keyed.queries + ranged.queries)) {
+    return ranged;
+  }
+  std::iter_swap(filters.begin(), range);
+  return keyed;
 }
 
 History& Histories::find_or_add(const Filters& filters) {
@@ -52,7 +65,10 @@ History& Histories::find_or_add(const Filters& filters) {
 }
 
 void Histories::end_statement() {
-  for (History& history : histories_) history.index.end_statement();
+  for (History& history : histories_) {
+    history.index.end_statement();
+    history.scans_in_a_row = 0;
+  }
 }
 
 }  // namespace pq

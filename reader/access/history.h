@@ -24,6 +24,7 @@ struct History {
   const double rows_per_key;  ///< An estimate.
   uint64_t queries = 0;
   uint64_t rows_from_cache = 0;
+  uint64_t scans_in_a_row = 0;  ///< How many of the statement's last queries were no look-ups.
   /// What the queries have cost, in rough nanoseconds, and how many they were, since the index was
   /// last built or lost.
   std::shared_ptr<Counter> cost = std::make_shared<Counter>();

@@ -117,6 +117,7 @@ TableAccess::Opened TableAccess::open_whole(Query query, History& history) {
   }
   const bool is_lookup =
       plan.finding == Finding::index_probe || plan.finding == Finding::block_search;
+  history.scans_in_a_row = is_lookup ? 0 : history.scans_in_a_row + 1;
   return {.source = is_lookup ? look_up(query, plan, history) : scan(query, plan, history),
           .unskipped = plan.unskipped};
 }
