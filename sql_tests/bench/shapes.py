@@ -50,6 +50,20 @@ def written_by_duckdb(work):
                against_duckdb(work, duckdb_file(work), QUERIES[query]))
 
 
+def other_joins(work):
+    for label, sql in [
+        ("A join of 200,000 rows in SQLite to a sorted key",
+         "SELECT count(*), sum(l_quantity) FROM part CROSS JOIN lineitem "
+         "WHERE l_orderkey = p_partkey * 4 + 1"),
+        ("A join of 200,000 rows in SQLite to an unsorted key",
+         "SELECT count(*), sum(l_quantity) FROM part CROSS JOIN lineitem "
+         "WHERE l_tracking = p_partkey * 7 + 1000000"),
+        ("A correlated `max()` for 10,000 rows", "SELECT sum((SELECT max(l_quantity) FROM lineitem "
+         "WHERE l_orderkey = w.orderkey)) FROM watchlist w"),
+    ]:
+        yield label, against_duckdb(work, work.file("zstd"), sql)
+
+
 def nested_file(work):
     def write(out):
         ids = np.arange(2_000_000)
@@ -184,5 +198,5 @@ def hfile(work):
                f"{0.2 / times['native']:.2f}; ratio {times['ours'] / times['native']:.2f}")
 
 
-CASES = [written_by_duckdb, nested, wide, one_row_group, importing, memory, interrupts, tiny,
-         many_files, many_row_groups, hfile]
+CASES = [written_by_duckdb, other_joins, nested, wide, one_row_group, importing, memory, interrupts,
+         tiny, many_files, many_row_groups, hfile]
