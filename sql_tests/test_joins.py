@@ -61,6 +61,25 @@ class Joins(KeyedFileCase):
             self.assertEqual([(300 + 2700 * 3, 2700 * 3)], self.rows(
                 f"SELECT count(*), count(t.{key}) FROM outer_table o LEFT JOIN t USING ({key})"))
 
+    def test_a_probe_owes_nothing_to_the_one_before(self):
+        rows = range(6000)
+        self.open(w.write_table(self.tmp / "f", {
+            "id": [n // 3 for n in rows], "key": [n * 7919 % 2000 for n in rows],
+            "name": [f"{n * 7919 % 2000:02}" for n in rows], "flag": [n % 3 for n in rows]},
+            1500, 100))
+        self.db.executescript("CREATE TABLE copy AS SELECT * FROM t; CREATE TABLE o(v, f)")
+        choose = random.Random(3).choice
+        kinds = [int] * 6 + [str] * 3 + [float, lambda n: n + 0.5, lambda n: n << 32, bytes,
+                                         lambda n: None]
+        self.db.executemany("INSERT INTO o VALUES (?, ?)", [
+            (choose(kinds)(choose(range(2100))), n // 7 % 3) for n in range(1500)])
+        for key in ("id", "key", "name"):
+            for rest in ("", "AND flag = f", "AND flag > f", "AND flag IN (f, 2)",
+                         f"AND {key} > f * 500", "AND t.rowid > f * 2000"):
+                sql = f"SELECT o.rowid, t.rowid FROM o CROSS JOIN {{}} t ON {key} = v {rest}"
+                self.assertTrue(sorted(self.rows(sql.format("copy")))
+                                == sorted(self.rows(sql.format("t"))), sql)
+
     def test_cached_integers_of_every_spread_keep_their_values(self):
         spreads = [(start, span) for start in (0, -5, 2**40, -2**63, 2**63 - 2**33 - 1)
                    for span in (2**8 - 1, 2**8, 2**16 - 1, 2**16, 2**31, 2**32 - 1, 2**32, 2**33)]

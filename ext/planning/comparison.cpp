@@ -239,6 +239,17 @@ bool is_longer_than(sqlite3_value* list, size_t count) {
   return code == SQLITE_OK;
 }
 
+std::optional<Value> only_equal_value(Connection& connection, ColumnClass column,
+                                      sqlite3_value* argument) {
+  const Value value = view_of(argument);
+  const bool is_unconverted =
+      is_number(value.kind)
+          ? column == ColumnClass::numeric
+          : value.kind == Kind::blob || (value.kind == Kind::text && has_text_affinity(column) &&
+                                         connection.dialect().text_is_utf8());
+  return is_unconverted ? std::optional(value) : std::nullopt;
+}
+
 Predicate make_predicate(Connection& connection, Operator op, bool is_exact, ColumnClass column,
                          sqlite3_value* argument) {
   if (op == is_null) return Predicate::of(ValueSet::only({}));

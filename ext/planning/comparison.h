@@ -74,6 +74,10 @@ bool sorts_as_bytes(Connection& connection, ColumnClass column);
 /// Whether the list of an IN has more than `count` values.
 bool is_longer_than(sqlite3_value* list, size_t count);
 
+/// The one value that the predicate of `column = argument` asks for, where that is plain to see.
+std::optional<Value> only_equal_value(Connection& connection, ColumnClass column,
+                                      sqlite3_value* argument);
+
 /// The predicate for a planned comparison with `argument`, which may be converted in place.
 Predicate make_predicate(Connection& connection, Operator op, bool is_exact, ColumnClass column,
                          sqlite3_value* argument);

@@ -6,6 +6,7 @@ ext_sources += files(
   'parquet_cursor.cpp',
   'parquet_module.cpp',
   'parquet_table.cpp',
+  'probe_arguments.cpp',
 )
 small_ext_sources += files(
   'arguments.cpp',

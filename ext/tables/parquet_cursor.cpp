@@ -31,9 +31,13 @@ SnapshotAccess& ParquetCursor::access() const {
   return static_cast<ParquetFiles&>(files()).access();
 }
 
-void ParquetCursor::end_scan() {
+void ParquetCursor::leave_batch() {
   table().record().rows_returned += std::min(row_ + 1, row_count_) - first_row_;
   row_ = row_count_ = first_row_ = cell_count_ = 0;
+}
+
+void ParquetCursor::end_scan() {
+  leave_batch();
   rows_.stop();
   rehearsed_.reset();
 }
@@ -64,10 +68,15 @@ void ParquetCursor::constrain(Query& query, sqlite3_value** arguments) const {
 }
 
 void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, ScanRole role) {
+  if (Lookup* lookup = rows_.repeatable(); lookup != nullptr && stored_plan == stored_plan_) {
+    leave_batch();
+    if (probe_arguments_.restart(*lookup, table().connection(), arguments)) return load_batch();
+  }
   end_scan();
   if (stored_plan != stored_plan_) {
     plan_ = Plan::parse(stored_plan);
     planned_query_ = query_of(plan_, access().table().overview());
+    probe_arguments_.set_plan(plan_, access().table().overview());
     stored_plan_ = stored_plan;
   }
   Query query = planned_query_;
@@ -89,6 +98,7 @@ void ParquetCursor::filter(const char* stored_plan, sqlite3_value** arguments, S
     rehearsed_ = query;
   }
   rows_.start(access(), std::move(query));
+  if (rows_.repeatable() != nullptr) probe_arguments_.remember(arguments);
   load_batch();
 }
 

@@ -6,6 +6,7 @@
 
 #include "ext/planning/plan.h"
 #include "ext/tables/file_table.h"
+#include "ext/tables/probe_arguments.h"
 #include "reader/access/query_rows.h"
 
 namespace pq::ext {
@@ -64,6 +65,7 @@ class ParquetCursor final : public FileCursor {
   SnapshotAccess& access() const;
   void constrain(Query& query, sqlite3_value** arguments) const;
   void rehearse_column(size_t column);
+  void leave_batch();
   void end_scan();
   void load_batch();
   void find_positions();
@@ -79,6 +81,7 @@ class ParquetCursor final : public FileCursor {
   const char* stored_plan_ = nullptr;
   Plan plan_;
   Query planned_query_;
+  ProbeArguments probe_arguments_;
   Batch batch_;
   QueryRows rows_;
   size_t first_row_ = 0;  // Of the batch; those before it were skipped.

@@ -19,6 +19,11 @@ struct History {
   History(std::vector<KeyColumn> key_columns, size_t filtered, double rows, MemoryBudget& budget)
       : key(std::move(key_columns)), first_filtered(filtered), rows_per_key(rows), index(budget) {}
 
+  void count_query() {
+    ++queries;
+    ++queries_in_cost;
+  }
+
   const std::vector<KeyColumn> key;
   const size_t first_filtered;
   const double rows_per_key;  ///< An estimate.

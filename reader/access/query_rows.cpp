@@ -16,6 +16,7 @@ void QueryRows::start(SnapshotAccess& snapshot, Query query) {
 }
 
 void QueryRows::stop() {
+  repeatable_ = nullptr;
   source_.reset();
   remainder_.reset();
 }
@@ -28,6 +29,8 @@ void QueryRows::open(const Ranges& files, Query query) {
   TableAccess::Opened opened = access_->open(std::move(query));
   source_ = std::move(opened.source);
   unskipped_ = opened.unskipped;
+  // Other values might need files that are not open.
+  if (!remainder_ && snapshot_->table().is_whole()) repeatable_ = opened.repeatable;
 }
 
 void QueryRows::open_next_files() {
@@ -49,6 +52,7 @@ void QueryRows::open_next_files() {
 std::optional<size_t> QueryRows::next(Batch& batch) {
   while (source_) {
     if (!source_->next(batch)) {
+      if (repeatable_ != nullptr) break;
       source_.reset();
       if (remainder_) open_next_files();
     } else if (unskipped_ < batch.rows) {

@@ -16,6 +16,10 @@ class QueryRows {
   void start(SnapshotAccess& snapshot, Query query);
   void stop();
 
+  /// Null unless the query can be run again with other values, even from its end. The rows of a
+  /// restarted look-up come through `next`.
+  Lookup* repeatable() const { return repeatable_; }
+
   /// Replaces `batch`, and returns the first of its rows that belongs to the result. Empty at the
   /// end. After an exception, the query may only be stopped.
   std::optional<size_t> next(Batch& batch);
@@ -34,6 +38,7 @@ class QueryRows {
   SnapshotAccess* snapshot_ = nullptr;
   std::shared_ptr<TableAccess> access_;
   std::unique_ptr<BatchSource> source_;
+  Lookup* repeatable_ = nullptr;  // The source, or null.
   uint64_t unskipped_ = 0;
   std::string scratch_;
 

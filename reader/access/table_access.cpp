@@ -118,13 +118,12 @@ TableAccess::Opened TableAccess::open_whole(Query query, History& history) {
   const bool is_lookup =
       plan.finding == Finding::index_probe || plan.finding == Finding::block_search;
   history.scans_in_a_row = is_lookup ? 0 : history.scans_in_a_row + 1;
-  return {.source = is_lookup ? look_up(query, plan, history) : scan(query, plan, history),
-          .unskipped = plan.unskipped};
+  if (is_lookup) return look_up(query, plan, history);
+  return {.source = scan(query, plan, history), .unskipped = plan.unskipped};
 }
 
-std::unique_ptr<BatchSource> TableAccess::look_up(Query& query, AccessPlan& plan,
-                                                  History& history) {
-  std::unique_ptr<BatchSource> found;
+TableAccess::Opened TableAccess::look_up(Query& query, AccessPlan& plan, History& history) {
+  std::unique_ptr<Lookup> found;
   if (plan.finding == Finding::index_probe) {
     found = std::make_unique<IndexProbe>(history, std::move(plan.rows), std::move(query.filters),
                                          cache_, query.is_counted);
@@ -132,8 +131,11 @@ std::unique_ptr<BatchSource> TableAccess::look_up(Query& query, AccessPlan& plan
     found = std::make_unique<BlockSearch>(history, *std::move(plan.rows), std::move(query.filters),
                                           cache_);
   }
-  if (plan.ordering == Ordering::as_found) return found;
-  return sort_found_rows(*found, query.order, cache_);
+  if (plan.ordering != Ordering::as_found)
+    return {.source = sort_found_rows(*found, query.order, cache_), .unskipped = plan.unskipped};
+  const bool is_repeatable = query.loop == Loop::certain && !query.rowids && query.skipped == 0;
+  Lookup* repeatable = is_repeatable ? found.get() : nullptr;
+  return {.source = std::move(found), .unskipped = plan.unskipped, .repeatable = repeatable};
 }
 
 std::unique_ptr<BatchSource> TableAccess::scan(Query& query, AccessPlan& plan, History& history) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "reader/access/access_plan.h"
+#include "reader/access/lookup/lookup.h"
 #include "reader/access/resources.h"
 
 namespace pq {
@@ -23,6 +24,8 @@ class TableAccess {
   struct Opened {
     std::unique_ptr<BatchSource> source;  ///< This object must outlive it.
     uint64_t unskipped = 0;               ///< How many of its first rows are still to be left out.
+    /// The source, if restarting it gives the rows of the same query with other values.
+    Lookup* repeatable = nullptr;
   };
   Opened open(Query query);
 
@@ -39,7 +42,7 @@ class TableAccess {
   Opened open_whole(Query query, History& history);
   void update_index(const Query& query, History& history);
   void pin_lone_file();
-  std::unique_ptr<BatchSource> look_up(Query& query, AccessPlan& plan, History& history);
+  Opened look_up(Query& query, AccessPlan& plan, History& history);
   std::unique_ptr<BatchSource> scan(Query& query, AccessPlan& plan, History& history);
 
   MemoryReturn memory_return_;

@@ -58,6 +58,13 @@ class OwnedValue {
   explicit OwnedValue(const Value& value)
       : kind_(value.kind), word_(value.word), bytes_(value.bytes) {}
 
+  /// Keeps the memory. `value` must not point into it.
+  void assign(const Value& value) {
+    if (!value.bytes.empty() || !bytes_.empty()) bytes_ = value.bytes;
+    kind_ = value.kind;
+    word_ = value.word;
+  }
+
   Value view() const { return {kind_, word_, bytes_}; }
 
  private:

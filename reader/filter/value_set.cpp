@@ -55,6 +55,11 @@ ValueSet ValueSet::only(const Value& value) {
   return set;
 }
 
+void ValueSet::replace_only_value(const Value& value) {
+  intervals_[0].low.assign(value);
+  intervals_[0].high.assign(value);
+}
+
 ValueSet ValueSet::above(const Value& low, bool inclusive) {
   ValueSet set;
   set.add({OwnedValue(low), OwnedValue(Value::highest()), inclusive, false});

@@ -44,6 +44,9 @@ class ValueSet {
   ValueSet unite(ValueSet other) const;
   ValueSet intersect(const ValueSet& other) const;
 
+  /// Needs a set of one value. Replaces that by another, not NULL, in the same memory.
+  void replace_only_value(const Value& value);
+
   bool has_null() const { return has_null_; }
 
   /// Ascending, disjoint, and not empty.

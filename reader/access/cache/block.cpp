@@ -118,28 +118,33 @@ uint64_t Block::guess_row(int64_t number) const {
   return not_null_.begin + static_cast<uint64_t>(std::clamp(share, 0.0, 1.0) * last);
 }
 
+// Matches are usually few, so here and below their end is sought from their start.
+[[gnu::flatten]] Range Block::find_integers(const Interval& interval) const {
+  const int64_t low = interval.low.view().word;
+  const int64_t high = interval.high.view().word;
+  const uint64_t first = first_where_near(guess_row(low), not_null_, [&](uint64_t row) {
+    const int64_t word = word_at(row);
+    return word > low || (word == low && interval.includes_low);
+  });
+  const uint64_t end = first_where_near(first, {first, not_null_.end}, [&](uint64_t row) {
+    const int64_t word = word_at(row);
+    return word > high || (word == high && !interval.includes_high);
+  });
+  return {rows_.begin + first, rows_.begin + end};
+}
+
 Range Block::find(const Interval& interval) const {
-  const Value low = interval.low.view();
-  const Value high = interval.high.view();
-  // Matches are usually few, so their end is sought from their start.
-  Range found;
-  if (integer_bounds_ && low.kind == Kind::integer && high.kind == Kind::integer) {
-    found.begin = first_where_near(guess_row(low.word), not_null_, [&](uint64_t row) {
-      return interval.includes_low ? word_at(row) >= low.word : word_at(row) > low.word;
-    });
-    found.end = first_where_near(found.begin, {found.begin, not_null_.end}, [&](uint64_t row) {
-      return interval.includes_high ? word_at(row) > high.word : word_at(row) >= high.word;
-    });
-  } else {
-    std::string scratch;
-    found.begin = first_where(not_null_, [&](uint64_t row) {
-      return !interval.is_after(at(rows_.begin + row, scratch));
-    });
-    found.end = first_where_near(found.begin, {found.begin, not_null_.end}, [&](uint64_t row) {
-      return interval.is_before(at(rows_.begin + row, scratch));
-    });
+  if (integer_bounds_ && interval.low.view().kind == Kind::integer &&
+      interval.high.view().kind == Kind::integer) {
+    return find_integers(interval);
   }
-  return {rows_.begin + found.begin, rows_.begin + found.end};
+  const Range rows = {rows_.begin + not_null_.begin, rows_.begin + not_null_.end};
+  std::string scratch;
+  const uint64_t first = first_where(
+      rows, [&](uint64_t position) { return !interval.is_after(at(position, scratch)); });
+  return {first, first_where_near(first, {first, rows.end}, [&](uint64_t position) {
+            return interval.is_before(at(position, scratch));
+          })};
 }
 
 }  // namespace pq

@@ -68,6 +68,7 @@ class Block {
   bool check_order();
   bool ascends() const;
   uint64_t guess_row(int64_t number) const;
+  Range find_integers(const Interval& interval) const;
 
   Range rows_;
   Vector values_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reader/access/lookup/narrowing.h"
 #include "reader/filter/kernels.h"
 
 namespace pq {
@@ -38,7 +39,7 @@ uint64_t BlockSearch::take_all(Range rows, Buffer<int64_t>& found) {
 }
 
 uint64_t BlockSearch::bisect(const Block& block, Range rows, Buffer<int64_t>& found) {
-  for (const Interval& interval : filters_[0].predicate.values.intervals()) {
+  for (const Interval& interval : filters()[0].predicate.values.intervals()) {
     const Range match = block.find(interval);
     const Range wanted = {std::max(match.begin, rows.begin), std::min(match.end, rows.end)};
     if (wanted.begin >= wanted.end) continue;
@@ -49,7 +50,7 @@ uint64_t BlockSearch::bisect(const Block& block, Range rows, Buffer<int64_t>& fo
 
 uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>& found) {
   rows.end = std::min(rows.end, rows.begin + std::max(stride_, least_tested_rows));
-  const Predicate& predicate = filters_[0].predicate;
+  const Predicate& predicate = filters()[0].predicate;
   const size_t count = rows.size();
   if (!matcher_ || matcher_->mapping() != block.mapping())
     matcher_ = std::make_unique<Matcher>(predicate, block.mapping());
@@ -63,12 +64,12 @@ uint64_t BlockSearch::test_each(const Block& block, Range rows, Buffer<int64_t>&
   Buffer<uint32_t> offsets(count);
   offsets.resize(filter_kernels().compact(mask.data(), count, nullptr, offsets.data()));
   for (const uint32_t offset : offsets) found.push_back(static_cast<int64_t>(rows.begin + offset));
-  history_.cost->add(costs::search_block + count * costs::test_cached_row);
+  history().cost->add(costs::search_block + count * costs::test_cached_row);
   return rows.end;
 }
 
 uint64_t BlockSearch::search(Block& block, Range rows, Buffer<int64_t>& found) {
-  const Predicate& predicate = filters_[0].predicate;
+  const Predicate& predicate = filters()[0].predicate;
   const bool can_bisect = rows.size() > predicate.values.intervals().size() * 8 &&
                           predicate.is_plain() && !predicate.values.has_null() && block.is_sorted();
   return can_bisect ? bisect(block, rows, found) : test_each(block, rows, found);
@@ -77,11 +78,11 @@ uint64_t BlockSearch::search(Block& block, Range rows, Buffer<int64_t>& found) {
 void BlockSearch::search_next_block(Buffer<int64_t>& found) {
   const Range range = rows_[next_range_];
   Range rows = {std::max(next_position_, range.begin), range.end};
-  std::span<const ColumnFilter> untested = filters_;
-  if (filters_.empty() || rows.size() < least_rows_for_matcher) {
+  std::span<const ColumnFilter> untested = filters();
+  if (filters().empty() || rows.size() < least_rows_for_matcher) {
     next_position_ = take_all(rows, found);
   } else {
-    Block& block = cache_.block(filters_[0].column, rows.begin);
+    Block& block = cache().block(filters()[0].column, rows.begin);
     rows.end = std::min(rows.end, block.rows().end);
     try {
       next_position_ = search(block, rows, found);
@@ -97,9 +98,27 @@ void BlockSearch::search_next_block(Buffer<int64_t>& found) {
   if (next_position_ != rows.end) stride_ = std::min(stride_ * 4, max_stride);
 
   const size_t candidates = found.size();
-  keep_passing(untested, cache_, found);
+  keep_passing(untested, cache(), found);
   if (found.size() != candidates)
-    history_.cost->add((candidates - found.size()) * costs::fetch_row);
+    history().cost->add((candidates - found.size()) * costs::fetch_row);
+}
+
+bool BlockSearch::restart() {
+  // Any cost means that bisection was not enough, and counts towards an index.
+  if (filters().empty() || history().cost->value() != cost_at_start_ ||
+      history().index.form() != IndexForm::none) {
+    return false;
+  }
+  const std::optional<Range> rows = narrow_to_adjacent_pages(filters()[0], cache());
+  if (!rows) return false;
+  history().count_query();
+  count_probe(cache().table(), rows->size() != 0);
+  rows_.truncate(0);
+  rows_.add(*rows);
+  next_range_ = next_position_ = 0;
+  stride_ = first_stride;
+  matcher_.reset();
+  return true;
 }
 
 bool BlockSearch::next(Batch& batch) {
@@ -108,11 +127,11 @@ bool BlockSearch::next(Batch& batch) {
   batch.reset();
   Buffer<int64_t>& found = batch.positions.words;
   for (size_t blocks = 1; found.empty() && next_range_ < rows_.size(); ++blocks) {
-    if (blocks % blocks_between_interrupts == 0) cache_.interrupt().check();
+    if (blocks % blocks_between_interrupts == 0) cache().interrupt().check();
     search_next_block(found);
   }
   batch.rows = found.size();
-  history_.rows_from_cache += batch.rows;
+  history().rows_from_cache += batch.rows;
   return batch.rows != 0;
 }
 

@@ -3,33 +3,32 @@
 #include <memory>
 #include <optional>
 
-#include "reader/access/cache/block_cache.h"
-#include "reader/access/history.h"
-#include "reader/scan/batch.h"
+#include "reader/access/lookup/lookup.h"
 
 namespace pq {
 
 /// Finds the rows of one key through the history's `RowIndex`, and keeps those that are among
-/// `rows`, if given, and pass the filters. Its batches hold positions only. References must outlive
-/// it.
-class IndexProbe final : public BatchSource {
+/// `rows`, if given, and pass the filters.
+class IndexProbe final : public Lookup {
  public:
   IndexProbe(History& history, std::optional<Ranges> rows, Filters filters, BlockCache& cache,
              bool is_counted);
 
   bool next(Batch& batch) override;
+  bool restart() override;
 
  private:
-  History& history_;
+  static constexpr size_t first_batch_rows = 8;
+
+  void start();
+
   std::shared_ptr<RowIndex> index_;
-  uint32_t fingerprint_;
+  uint32_t fingerprint_ = 0;
   std::optional<Ranges> rows_;
-  Filters filters_;
   size_t certain_filters_ = 0;  // The index vouches for this many of the first.
-  BlockCache& cache_;
   bool is_yet_to_count_;
   std::optional<uint32_t> previous_;
-  size_t batch_rows_ = 8;  // 0 at the end.
+  size_t batch_rows_ = 0;  // 0 at the end.
 };
 
 }  // namespace pq
