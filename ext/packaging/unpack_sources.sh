@@ -30,7 +30,7 @@ while read -r wrap path hash; do
     unpack "$wrap" "$work/$wrap" "$path" "$hash" </dev/null || continue
     mv "$work/$wrap" "$folder"
   fi
-  cp -p "subprojects/packagefiles/$wrap/meson.build" "$folder"
+  cp -p "subprojects/packagefiles/$wrap"/* "$folder"
 done <<END
 brotli b/brotli/brotli_1.2.0.orig.tar.gz eb5f7dadf215d0670665fd81566e1fe2dfdc154d983f09142de7299df4c182e6
 curl c/curl/curl_8.14.1.orig.tar.gz 6766ada7101d292b42b8b15681120acd68effa4a9660935853cf6d61f0d984d4

@@ -38,8 +38,7 @@ writing = files(
   'c/enc/metablock.c',
   'c/enc/static_dict.c',
   'c/enc/static_dict_lut.c',
-  'c/enc/static_init.c',
-  'c/enc/static_init_lazy.cc',
+  'lazy_tables.cc',
   'c/enc/utf8_util.c',
 )
 
