@@ -178,8 +178,8 @@ class WindowsOutput final : public Output {
 
   bool link(const std::string& from, const std::string& to) override {
     const std::wstring source = existing_path(from);
-    // Removing the second name would have to make the file writable.
-    if (is_read_only(source)) return false;
+    // The second name could not be removed from a file that is read-only, or that another holds.
+    if (is_read_only(source) || Handle(source, DELETE, 0).error() != ERROR_SUCCESS) return false;
     const DWORD error =
         error_unless(CreateHardLinkW(new_path(to).c_str(), source.c_str(), nullptr));
     if (error == ERROR_DISK_FULL) require("link", error);
