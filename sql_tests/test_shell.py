@@ -1,9 +1,8 @@
 """Runs each shell/NAME.sql in the sqlite3 shell, and compares what it prints with NAME.out."""
-import re
 import unittest
 from pathlib import Path
 
-from support import FIXTURES, run_shell
+from support import FIXTURES, run_shell, with_plain_errors
 
 
 class Shell(unittest.TestCase):
@@ -14,8 +13,5 @@ class Shell(unittest.TestCase):
         self.assertTrue(scripts)
         for script in scripts:
             with self.subTest(script.name):
-                printed = run_shell(script.read_text(), FIXTURES)
-                # Versions of the shell introduce an error differently.
-                printed = re.sub(r"(?m)^(Runtime error|Parse error|Error) near line \d+: ",
-                                 "error: ", printed)
+                printed = with_plain_errors(run_shell(script.read_text(), FIXTURES))
                 self.assertEqual(script.with_suffix(".out").read_text(), printed)

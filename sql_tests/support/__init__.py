@@ -34,6 +34,11 @@ def run_shell(script, folder):
         timeout=120).stdout
 
 
+def with_plain_errors(printed):
+    """Versions of the shell introduce an error differently."""
+    return re.sub(r"(?m)^(Runtime error|Parse error|Error) near line \d+: ", "error: ", printed)
+
+
 def literal(text):
     return "'" + str(text).replace("'", "''") + "'"
 

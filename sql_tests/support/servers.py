@@ -29,7 +29,8 @@ def isolated_environment(home):
         return name.startswith(("AWS_", "SSL_CERT_", "CURL_", "MINIO_")) or name.endswith("_PROXY")
     kept = {name: value for name, value in os.environ.items() if not is_risky(name.upper())}
     # A test that forgets its endpoint is refused here, instead of reaching AWS.
-    return {**kept, "HOME": str(home), "AWS_EC2_METADATA_DISABLED": "true",
+    return {**kept, "HOME": str(home), "USERPROFILE": str(home),
+            "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}
 
 

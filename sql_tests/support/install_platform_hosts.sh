@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# install_platform_hosts.sh PLATFORM
+# Installs what sql_tests/platforms.py needs for a platform, unless it is there: the programs of
+# that platform in build/hosts/PLATFORM, and from apt whatever runs or inspects them.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+
+platform=$1
+hosts=$PWD/build/hosts/$platform
+
+install_with_apt() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  local sudo=()
+  [[ $EUID == 0 ]] || sudo=(sudo)
+  "${sudo[@]}" apt-get -qq update
+  "${sudo[@]}" apt-get -qq install --no-install-recommends "$@"
+}
+
+install_with_conda() {
+  micromamba create --yes --quiet --prefix "$hosts" --override-channels --channel conda-forge "$@"
+}
+
+# With lists of its own, apt can fetch for another architecture and leave the system's as they are.
+unpack_arm_packages() {
+  local options=(-qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User=root
+    -o Dir::State::Lists="$hosts/apt/lists" -o Dir::Cache="$hosts/apt" -o Dir::State::status=/dev/null)
+  mkdir -p "$hosts/apt/lists/partial" "$hosts/apt/archives/partial"
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" install --download-only --no-install-recommends "$@"
+  for package in "$hosts"/apt/archives/*.deb; do dpkg-deb -x "$package" "$hosts"; done
+  rm -r "$hosts/apt"
+}
+
+case $platform in
+  windows-x86_64) install_with_apt llvm-19 wine wine64 ;;
+  linux-aarch64) install_with_apt llvm-19 qemu-user ;;
+  linux-x86_64 | macos-arm64 | macos-x86_64) install_with_apt llvm-19 ;;
+  *) echo "There is no platform '$platform'." >&2 && exit 2 ;;
+esac
+
+[[ ! -e $hosts/installed ]] || exit 0
+rm -rf "$hosts"
+case $platform in
+  windows-x86_64) install_with_conda --platform win-64 sqlite libcurl python=3.12 ;;
+  linux-x86_64) CONDA_OVERRIDE_GLIBC=2.17 install_with_conda sysroot_linux-64=2.17 sqlite ;;
+  linux-aarch64) unpack_arm_packages sqlite3 ;;
+esac
+mkdir -p "$hosts"
+touch "$hosts/installed"
