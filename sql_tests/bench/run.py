@@ -5,6 +5,7 @@ import re
 import sqlite3
 import sys
 import time
+import traceback
 from pathlib import Path
 
 import cliffs
@@ -55,7 +56,7 @@ def main():
     wanted = [case for case in CASES
               if not (arguments.skip and re.search(arguments.skip, case.__name__))]
     cases = [case for case in wanted if re.search(arguments.only, case.__name__)]
-    results, rows = [], []
+    results, rows, failed = [], [], []
     with timing.OtherProcess(arguments.old_python) as old_sqlite:
         setup = describe_setup(old_sqlite.version)
         print(f"{setup} Times are in milliseconds.\n\n{report.QUERY_HEADER}", flush=True)
@@ -71,13 +72,19 @@ def main():
     print(f"\n{report.SHAPE_HEADER}")
     for case in cases:
         start = time.perf_counter()
-        for description, figures in case(work):
-            rows.append(f"| {description} | {figures} |")
-            print(rows[-1], flush=True)
+        try:
+            for description, figures in case(work):
+                rows.append(f"| {description} | {figures} |")
+                print(rows[-1], flush=True)
+        except Exception:  # The other cases' minutes should not be lost.
+            traceback.print_exc()
+            failed.append(case.__name__)
         print(f"{case.__name__} took {time.perf_counter() - start:.0f} s", file=sys.stderr)
 
     if arguments.docs and cases == wanted:
         report.update_docs({"shapes": "\n".join([report.SHAPE_HEADER, *rows])})
+    if failed:
+        sys.exit(f"These cases failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

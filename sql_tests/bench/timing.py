@@ -73,8 +73,12 @@ def same_rows(a, b):
         return str(value) if hasattr(value, "isoformat") else float(value)
 
     def close(x, y):
-        return x == y or (isinstance(x, float) and abs(x - y) <= 1e-9 * abs(x))
-    a, b = (sorted([normal(value) for value in row] for row in rows) for rows in (a, b))
+        return x == y or (type(x) is type(y) is float and abs(x - y) <= 1e-9 * abs(x))
+
+    def in_order(rows):
+        return sorted(([normal(value) for value in row] for row in rows),
+                      key=lambda row: [(isinstance(value, str), value) for value in row])
+    a, b = in_order(a), in_order(b)
     return len(a) == len(b) and all(close(x, y) for p, q in zip(a, b) for x, y in zip(p, q))
 
 
