@@ -61,6 +61,15 @@ class Joins(KeyedFileCase):
             self.assertEqual([(300 + 2700 * 3, 2700 * 3)], self.rows(
                 f"SELECT count(*), count(t.{key}) FROM outer_table o LEFT JOIN t USING ({key})"))
 
+    def test_ascending_probes_have_the_next_row_groups_decoded_together(self):
+        sql = ("WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 500 FROM up WHERE n < ?) "
+               "SELECT sum(id) FROM up CROSS JOIN t ON id = n")
+        for last, threads, pages in [(100_000, 2, 101), (150_000, 2, 300), (150_000, 1, 151)]:
+            self.open(self.path, f"threads={threads}")
+            rows, work = self.measure(sql, last)
+            self.assertEqual([(sum(range(0, last + 1, 500)),)], rows)
+            self.assertAlmostEqual(pages, work["pages_read"], delta=2)
+
     def test_a_probe_owes_nothing_to_the_one_before(self):
         rows = range(6000)
         self.open(w.write_table(self.tmp / "f", {

@@ -11,6 +11,7 @@ namespace {
 // A shortcut is for about a small page's rows, unless that would make too many.
 constexpr unsigned least_shortcut_shift = 12;
 constexpr unsigned max_shortcut_bits = 12;
+constexpr size_t groups_ahead_per_thread = 2;
 
 }  // namespace
 
@@ -70,6 +71,7 @@ Block& CachedColumn::find_or_load(uint64_t position) {
     apply(shared_.prefetch.has_waited_too_often() ? MissPattern::Remedy::spill
                                                   : misses_.remedy(table().rows(), room));
     if (spilled_) return spilled_->block(position);
+    fill_ahead(group, misses_.rows_ahead(table().groups()[group].rows.begin, room));
     block = chunk(group).blocks->find(position);
   }
   CachedChunk& cached = *chunks_[group];
@@ -92,19 +94,37 @@ Block& CachedColumn::find_or_load(uint64_t position) {
 }
 
 void CachedColumn::apply(MissPattern::Remedy remedy) {
-  if (remedy == MissPattern::Remedy::fill && !std::exchange(has_filled_, true)) fill();
+  if (remedy == MissPattern::Remedy::fill && !std::exchange(has_filled_, true))
+    shared_.filled_bytes += fill({0, chunks_.size()});
   if (remedy == MissPattern::Remedy::spill && !std::exchange(has_tried_spilling_, true)) spill();
 }
 
-void CachedColumn::fill() {
+void CachedColumn::fill_ahead(size_t first_group, uint64_t most_rows) {
+  // Enough to keep the threads busy. More would only be wasted when the probes stop.
+  const size_t threads = table().settings().threads.count();
+  const size_t end_group =
+      std::min(chunks_.size(), first_group + groups_ahead_per_thread * threads);
+  const std::vector<RowGroup>& all = table().groups();
+  const uint64_t start = all[first_group].rows.begin;
+  Range groups = {first_group, first_group};
+  while (groups.end < end_group && all[groups.end].rows.end - start <= most_rows) ++groups.end;
+  if (threads == 1 || groups.size() < 2) return;
+  for (size_t group = groups.begin; group < groups.end; ++group)
+    shared_.prefetch.will_read(group, column_, 0);
+  misses_.note({start, all[groups.end - 1].rows.end}, fill(groups));
+}
+
+size_t CachedColumn::fill(Range groups) {
   const Threads& threads = table().settings().threads;
-  if (threads.count() == 1) return;
+  if (threads.count() == 1) return 0;
   // Nothing may be evicted while workers use it, so the chunks are counted only afterwards.
-  for (size_t group = 0; group < chunks_.size(); ++group) chunk(group).set_kept_bytes(0);
-  MemoryBudget::Reservation room(*shared_.resources.budget, misses_.whole_bytes(table().rows()));
+  for (size_t group = groups.begin; group < groups.end; ++group) chunk(group).set_kept_bytes(0);
+  MemoryBudget::Reservation room(*shared_.resources.budget,
+                                 misses_.bytes_for(table().rows_of(Ranges(groups)).count()));
   std::exception_ptr failure;
   try {
-    parallel_for(chunks_.size(), threads, shared_.resources.interrupt, [&](size_t group) {
+    parallel_for(groups.size(), threads, shared_.resources.interrupt, [&](size_t index) {
+      const size_t group = groups.begin + index;
       try {
         const std::shared_ptr<const File> pinned = table().file_of(table().groups()[group]).pin();
         chunks_[group]->blocks->load_all();
@@ -117,12 +137,14 @@ void CachedColumn::fill() {
     failure = std::current_exception();
   }
   room.resize(0);
-  for (const std::unique_ptr<CachedChunk>& cached : chunks_) {
-    const size_t bytes = cached->blocks->bytes();
-    shared_.filled_bytes += bytes;
-    cached->set_kept_bytes(bytes);
+  size_t total = 0;
+  for (size_t group = groups.begin; group < groups.end; ++group) {
+    const size_t bytes = chunks_[group]->blocks->bytes();
+    total += bytes;
+    chunks_[group]->set_kept_bytes(bytes);
   }
   if (failure) std::rethrow_exception(failure);
+  return total;
 }
 
 void CachedColumn::spill() {

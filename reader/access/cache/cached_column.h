@@ -60,7 +60,9 @@ class CachedColumn {
   void forget_shortcuts(size_t group) noexcept;
   Block& find_or_load(uint64_t position);
   void apply(MissPattern::Remedy remedy);
-  void fill();
+  void fill_ahead(size_t first_group, uint64_t most_rows);
+  /// Decodes these row groups on all cores. Returns the bytes that they then take.
+  size_t fill(Range groups);
   void spill();
 
   Shared& shared_;

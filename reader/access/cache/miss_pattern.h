@@ -19,15 +19,19 @@ class MissPattern {
 
   /// `room` is the memory that the column could have.
   Remedy remedy(uint64_t table_rows, size_t room) const;
-  /// What the whole column would take in the cache.
-  size_t whole_bytes(uint64_t table_rows) const;
+  /// How many rows are worth decoding ahead from `position`, the start of a row group. It is 0
+  /// unless the misses have climbed to there, skipping little.
+  uint64_t rows_ahead(uint64_t position, size_t room) const;
+  /// What so many rows would take in the cache.
+  size_t bytes_for(uint64_t rows) const;
 
  private:
   uint64_t blocks_ = 0;
   uint64_t rows_ = 0;
   uint64_t bytes_ = 0;
   uint64_t backward_jumps_ = 0;
-  uint64_t last_position_ = 0;
+  Range last_;
+  uint64_t climbed_rows_ = 0;  // Of the last blocks, each of which began at or soon after another.
 };
 
 }  // namespace pq
