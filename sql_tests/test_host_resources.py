@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from support import MODULE, ROOT, connect
 from support.long_file import TOTAL, LongFileCase
@@ -74,8 +75,9 @@ class HostResources(LongFileCase):
                 os._exit(0)
             print(os.wait()[1])"""))
 
-    def test_closing_the_last_connection_unloads_the_module(self):
-        self.assertEqual("False\n" * 2, self.run_python(f"""
+    def test_closing_the_last_connection_unloads_the_module_unless_it_is_packed(self):
+        has_own_runtime = b"libc++abi" in Path(MODULE).read_bytes()
+        self.assertEqual(f"{has_own_runtime}\n" * 2, self.run_python(f"""
             import support
             for _ in range(2):
                 db = support.connect()
