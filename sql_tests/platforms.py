@@ -6,7 +6,6 @@ import hashlib
 import os
 import struct
 import subprocess
-import sys
 import unittest
 from pathlib import Path
 
@@ -106,8 +105,9 @@ class LinuxX86(Linux, unittest.TestCase):
                 db.close()
                 keys.append(next_key())
             print(keys[2] - keys[0])"""
+        # Not every Python can load extensions.
         self.assertEqual("2\n", subprocess.check_output(
-            [sys.executable, "-c", program], cwd=Path(__file__).parent, text=True,
+            ["/usr/bin/python3", "-c", program], cwd=Path(__file__).parent, text=True,
             env={**os.environ, "PARQUET_MODULE": str(self.module)}))
 
 
@@ -159,8 +159,9 @@ class MacOs(Packed, unittest.TestCase):
     processor = "arm64"
 
     def test_exports(self):
-        self.assertEqual(["_sqlite3_parquet_init"],
-                         inspect(self.module, "objdump --macho --exports-trie", r"^0x\w+ +(\S+)"))
+        exports = inspect(self.module, "objdump --macho --exports-trie", r"^0x\w+ +(\S+)")
+        added_by_the_linker = {"__mh_dylib_header", "___dso_handle"}
+        self.assertEqual({"_sqlite3_parquet_init"}, set(exports) - added_by_the_linker)
 
     def test_needs_only_the_system(self):
         self.assertEqual(["/usr/lib/libSystem.B.dylib"],
