@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "reader/io/path.h"
 #include "unit_tests/ext/database.h"
 #include "unit_tests/system_faults.h"
 
@@ -37,6 +38,9 @@ std::vector<Scenario> scenarios() {
   };
 }
 
+// Under Wine, each call to the system is a message to another process.
+constexpr int64_t fault_density = on_windows ? 4 : 60;
+
 // Fails each call in turn, with growing strides, until a run gets by without reaching the fault.
 void fail_each(std::atomic<int64_t>& left, std::string_view expected_message) {
   for (const auto& [create, query] : scenarios()) {
@@ -45,7 +49,7 @@ void fail_each(std::atomic<int64_t>& left, std::string_view expected_message) {
     const std::optional<uint64_t> right = Database().run(sql);
     REQUIRE(right);
     int errors = 0;
-    for (int64_t nth = 0;; nth += 1 + nth / 60) {
+    for (int64_t nth = 0;; nth += 1 + nth / fault_density) {
       Database db;
       left = nth;
       const std::optional<uint64_t> outcome = db.run(sql);
