@@ -28,6 +28,8 @@ int sync_descriptor(int descriptor) {
 #ifdef F_FULLFSYNC
   // On macOS, fsync leaves the bytes in the drive's cache.
   if (::fcntl(descriptor, F_FULLFSYNC) == 0) return 0;
+  // Other errors mean that the file system lacks it.
+  if (errno == EIO || errno == ENOSPC || errno == EDQUOT) return -1;
 #endif
   int result = ::fsync(descriptor);
   while (result != 0 && errno == EINTR) result = ::fsync(descriptor);
