@@ -304,6 +304,11 @@ class FromSource(Route):
         self.output_of("gcc", "static.c", "-o", "static", *flags("sqlite-parquet-extension"))
         self.assertRegex(self.output_of("./static"), r"^1200\n.*needs SQLite 3\.40\.0 or later")
 
+    def test_pip_builds_a_git_url_with_the_systems_libraries(self):
+        self.install_and_check(f"git+{ROOT.as_uri()}", "-Csetup-args=-Doptimization=0",
+                               "-Csetup-args=--wrap-mode=nofallback",
+                               PATH=f"{os.environ['PATH']}:{Path(sys.executable).parent}")
+
     def path_of_a_bare_machine(self):
         """A compiler, and the tools that pip would fetch. It has no pkg-config, CMake or Git."""
         folder = self.tmp / "bin"

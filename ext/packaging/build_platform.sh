@@ -17,8 +17,6 @@ tools=$PWD/build/zig
 folder=$PWD/build-dist/$platform
 
 configure() {
-  # Zig would link in its own slow memcpy and the like, in place of the C library's.
-  sed -i -E '/compiler_rt\/(mem(cpy|set|move|cmp)|bcmp)\.zig/d' "$tools/lib/zig/compiler_rt.zig"
   # The one library that the unit tests take from this system is a header.
   mkdir -p "$folder/system/include"
   ln -sfn /usr/include/doctest "$folder/system/include/doctest"
@@ -86,6 +84,8 @@ END
   [[ $system != windows ]] || cp build/zig/lib/zig/libc/mingw/COPYING "$1/mingw-w64.txt"
 }
 
+# Zig would link in its own slow memcpy and the like, in place of the C library's.
+sed -i -E '/compiler_rt\/(mem(cpy|set|move|cmp)|bcmp)\.zig/d' "$tools/lib/zig/compiler_rt.zig"
 [[ -f $folder/build.ninja ]] || configure
 ninja -C "$folder" "$module" "${@:2}"
 

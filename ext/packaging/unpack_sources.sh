@@ -27,7 +27,10 @@ while read -r wrap path hash; do
   if [[ ! -d $folder ]]; then
     echo "Unpacking the source of $wrap"
     rm -rf "${work:?}/$wrap" && mkdir -p "$work/$wrap"
-    unpack "$wrap" "$work/$wrap" "$path" "$hash" </dev/null || continue
+    if ! unpack "$wrap" "$work/$wrap" "$path" "$hash" </dev/null; then
+      echo "That failed (see $work), so Meson will try to download it." >&2
+      continue
+    fi
     mv "$work/$wrap" "$folder"
   fi
   cp -p "subprojects/packagefiles/$wrap"/* "$folder"

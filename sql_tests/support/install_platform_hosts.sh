@@ -5,6 +5,10 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
+# Tests of two platforms may start at once, and apt does not wait for its lock.
+exec 9<sql_tests/support/install_platform_hosts.sh
+flock 9
+
 platform=$1
 hosts=$PWD/build/hosts/$platform
 
@@ -13,7 +17,7 @@ install_with_apt() {
   local sudo=()
   [[ $EUID == 0 ]] || sudo=(sudo)
   "${sudo[@]}" apt-get -qq update
-  "${sudo[@]}" apt-get -qq install --no-install-recommends "$@"
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@"
 }
 
 install_with_conda() {
