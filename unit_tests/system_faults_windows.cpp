@@ -10,10 +10,12 @@
 #include "reader/io/windows/win32.h"
 #include "unit_tests/system_faults.h"
 
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
 extern "C" {
 extern decltype(&ReadFile) __imp_ReadFile;
 extern decltype(&_beginthreadex) __imp__beginthreadex;
 }
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 void* operator new(size_t bytes) {
   void* memory = pq::test::is_due(pq::test::allocations_left) ? nullptr : std::malloc(bytes);

@@ -47,14 +47,14 @@ pkg_config_libdir = '$folder/system'
 
 [built-in options]
 c_args = [$plain]
-cpp_args = [$plain, '-fno-rtti']
+cpp_args = [$plain, '-fno-rtti'${CI:+, '-Werror'}]
 # These also choose how Zig builds the C++ runtime, which then serves programs and the module.
 c_link_args = ['-O2', '-s', '-fPIC']
 cpp_link_args = ['-O2', '-s', '-fPIC']
 END
   local log
   log=$("$tools/bin/meson" setup "$folder" --cross-file "$folder/cross.ini" -Dself_contained=true \
-    -Ddefault_library=static ${CI:+-Dwerror=true} 2>&1) ||
+    -Ddefault_library=static  2>&1) ||
     { echo "$log" >&2 && exit 1; }
 }
 

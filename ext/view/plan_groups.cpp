@@ -11,7 +11,9 @@ namespace {
 using Form = Expression::Form;
 
 const Expression& strip_collate(const Expression& term) {
-  return term.form == Form::collate ? strip_collate(term.children[0]) : term;
+  const Expression* bare = &term;
+  while (bare->form == Form::collate) bare = &bare->children[0];
+  return *bare;
 }
 
 bool has_aggregate_call(const Expression& expression) {

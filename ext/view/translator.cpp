@@ -23,8 +23,11 @@ Affinity comparison_affinity(Affinity a, Affinity b) {
 }
 
 const Expression& without_collation(const Expression& expression) {
-  if (expression.aliased != nullptr) return without_collation(*expression.aliased);
-  return expression.form == Form::collate ? without_collation(expression.children[0]) : expression;
+  const Expression* bare = &expression;
+  while (bare->aliased != nullptr || bare->form == Form::collate) {
+    bare = bare->aliased != nullptr ? bare->aliased : &bare->children[0];
+  }
+  return *bare;
 }
 
 bool has_collate(const Expression& expression) {
