@@ -41,10 +41,14 @@ def check(sources: list[Path]) -> bool:
     unit = BUILD / "-".join(["UnifiedSource", *sources[0].relative_to(BUILD.parent).parts])
     unit.write_text("".join(f'#include "{source}"  // NOLINT(bugprone-suspicious-include)\n'
                             for source in sources))
+    options = ["--", *FLAGS, *LINUX]
+    if is_for_windows(sources[0]):
+        # A replaced operator new cannot take the reserved names of libc++'s parameters.
+        options = ["--checks=-readability-inconsistent-declaration-parameter-name", "--", *FLAGS,
+                   *windows_flags()]
     done = subprocess.run(
         [BUILD / "linters/bin/clang-tidy", "--quiet", f"--config-file={BUILD.parent}/.clang-tidy",
-         "--header-filter=/(ext|reader|samples|sql_tests|unit_tests)/", unit, "--", *FLAGS,
-         *(windows_flags() if is_for_windows(sources[0]) else LINUX)],
+         "--header-filter=/(ext|reader|samples|sql_tests|unit_tests)/", unit, *options],
         text=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
     print(re.sub(r"(?m)^\d+ warnings? generated\.\n", "", done.stdout), end="", flush=True)
     return done.returncode == 0

@@ -30,9 +30,9 @@ namespace {
 
 // Returns the function that was imported before.
 template <class Function>
-Function redirect(Function& import, Function replacement) {
+Function redirect(Function& import, Function replacement) noexcept {
   DWORD old_protection = 0;
-  VirtualProtect(&import, sizeof import, PAGE_READWRITE, &old_protection);
+  VirtualProtect(static_cast<void*>(&import), sizeof import, PAGE_READWRITE, &old_protection);
   return std::exchange(import, replacement);
 }
 

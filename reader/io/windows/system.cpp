@@ -73,6 +73,7 @@ size_t available_cores() {
 void prefer_large_pages(void* /*start*/, size_t /*bytes*/) {}
 
 void close_on_exec(int64_t socket) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a socket is a handle.
   SetHandleInformation(reinterpret_cast<HANDLE>(socket), HANDLE_FLAG_INHERIT, 0);
 }
 
