@@ -61,6 +61,17 @@ class Joins(KeyedFileCase):
             self.assertEqual([(300 + 2700 * 3, 2700 * 3)], self.rows(
                 f"SELECT count(*), count(t.{key}) FROM outer_table o LEFT JOIN t USING ({key})"))
 
+    def test_decoding_ahead_stops_at_the_budget_where_values_grow(self):
+        half = ROWS // 2
+        path = w.write_table(self.tmp / "f", {"s": [""] * half + ["x" * 600] * half}, 50_000, 1000)
+        self.open(path, "threads=2", "memory='32MB'")
+        rows, work = self.measure(
+            "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 500 FROM up WHERE n < ?) "
+            "SELECT sum(length(s)) FROM up CROSS JOIN t ON t.rowid = n", half)
+        self.assertEqual([(600,)], rows)
+        # The first half has 150 pages, and 32 MB hold some 55 of the others.
+        self.assertIn(work["pages_read"], range(160, 215))
+
     def test_ascending_probes_have_the_next_row_groups_decoded_together(self):
         sql = ("WITH RECURSIVE up(n) AS (SELECT 0 UNION ALL SELECT n + 500 FROM up WHERE n < ?) "
                "SELECT sum(id) FROM up CROSS JOIN t ON id = n")

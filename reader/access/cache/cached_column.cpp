@@ -117,17 +117,20 @@ void CachedColumn::fill_ahead(size_t first_group, uint64_t most_rows) {
 size_t CachedColumn::fill(Range groups) {
   const Threads& threads = table().settings().threads;
   if (threads.count() == 1) return 0;
+  const auto allowed_bytes = static_cast<int64_t>(shared_.resources.budget->available());
   // Nothing may be evicted while workers use it, so the chunks are counted only afterwards.
   for (size_t group = groups.begin; group < groups.end; ++group) chunk(group).set_kept_bytes(0);
   MemoryBudget::Reservation room(*shared_.resources.budget,
                                  misses_.bytes_for(table().rows_of(Ranges(groups)).count()));
+  // The estimate comes from earlier rows, and these may be far longer.
+  std::atomic<int64_t> allowance = allowed_bytes;
   std::exception_ptr failure;
   try {
     parallel_for(groups.size(), threads, shared_.resources.interrupt, [&](size_t index) {
       const size_t group = groups.begin + index;
       try {
         const std::shared_ptr<const File> pinned = table().file_of(table().groups()[group]).pin();
-        chunks_[group]->blocks->load_all();
+        chunks_[group]->blocks->load_all(allowance);
       } catch (const Error& error) {
         // The probe that needs a damaged page, if any does, will meet the error.
         if (is_from_outside(error)) throw;

@@ -41,11 +41,13 @@ Block& ChunkBlocks::load(uint64_t position) {
   return added;
 }
 
-void ChunkBlocks::load_all() {
+void ChunkBlocks::load_all(std::atomic<int64_t>& allowance) {
   const Range rows = columns_.group().rows;
-  for (uint64_t position = rows.begin; position < rows.end;) {
+  for (uint64_t position = rows.begin; position < rows.end && allowance > 0;) {
     const Block* found = find(position);
+    const auto before = static_cast<int64_t>(block_bytes_);
     position = (found != nullptr ? *found : load(position)).rows().end;
+    allowance -= static_cast<int64_t>(block_bytes_) - before;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -20,7 +21,8 @@ class ChunkBlocks {
   /// Null unless a block that holds `position` has been loaded.
   Block* find(uint64_t position) const;
   Block& load(uint64_t position);
-  void load_all();
+  /// Loads blocks in order, and takes their bytes from `allowance`, until that is used up.
+  void load_all(std::atomic<int64_t>& allowance);
   /// Frees the blocks, and keeps the dictionary and the zones.
   void drop_blocks();
 
