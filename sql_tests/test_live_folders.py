@@ -80,9 +80,12 @@ class Folders(Case):
 
         def grow():
             with open(self.tmp / "b.parquet", "wb", 0) as b, open(self.tmp / "c.tmp", "wb", 0) as c:
+                # A write can be seen in part, and a file that ends in PAR1 claims to be whole.
+                text = b"PAR1."
                 while not done.is_set():
                     for file in (b, c):
-                        file.write(b"PAR1.")
+                        file.write(text)
+                    text = b"rows."
         writer = threading.Thread(target=grow)
         writer.start()
         self.addCleanup(writer.join)
