@@ -71,7 +71,7 @@ class DeltaStream {
     position_ = 0;
     filled_ = std::min(miniblock_size_, left_);
     // The last miniblock may lack its padding.
-    const size_t padded = std::min(miniblock_size_ / 8 * width_, in_.remaining());
+    const size_t padded = std::min<uint64_t>(miniblock_size_ / 8 * width_, in_.remaining());
     packed_ = in_.take(std::max((filled_ * width_ + 7) / 8, padded)).data();
   }
 
