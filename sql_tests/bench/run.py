@@ -11,6 +11,7 @@ from pathlib import Path
 import cliffs
 import duckdb
 import lakes
+import packed
 import report
 import shapes
 import spellings
@@ -23,7 +24,7 @@ from support import ROOT
 from workload import QUERIES, Workload
 
 CASES = [*shapes.CASES, vectors.vectors, spellings.spellings, *urls.CASES, *lakes.CASES,
-         *writing.CASES, views.views, *cliffs.CASES]
+         *writing.CASES, views.views, *cliffs.CASES, packed.packed]
 
 
 def describe_setup(old_version):

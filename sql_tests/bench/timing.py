@@ -1,5 +1,6 @@
 """Times SQL in SQLite. As a program, it serves requests in another process or another Python."""
 import json
+import os
 import re
 import sqlite3
 import statistics
@@ -9,7 +10,7 @@ import threading
 import time
 from pathlib import Path
 
-from support import connect, literal
+from support import MODULE, connect, literal
 
 RUNS = 5
 SLOW_SECONDS = 2
@@ -119,9 +120,10 @@ def memory_after_joins(path, database):
 
 
 class OtherProcess:
-    def __init__(self, python=sys.executable):
+    def __init__(self, python=sys.executable, module=MODULE):
         self.process = subprocess.Popen([python, __file__], stdin=subprocess.PIPE,
-                                        stdout=subprocess.PIPE, text=True)
+                                        stdout=subprocess.PIPE, text=True,
+                                        env={**os.environ, "PARQUET_MODULE": str(module)})
         self.version = self.process.stdout.readline().strip()
         self.added_megabytes = 0
 
