@@ -27,8 +27,8 @@ struct WriteScenario {
   bool is_one_step = true;  // Whether a reader sees either none of the change or all of it.
 };
 
-const std::string old_rows = "'SELECT id - 4 AS id, k FROM live WHERE id < 9'";
-const std::string new_rows = "'SELECT iif(id < 11, id, id + 0.0) AS id, k FROM live'";
+constexpr const char* old_rows = "'SELECT id - 4 AS id, k FROM live WHERE id < 9'";
+constexpr const char* new_rows = "'SELECT iif(id < 11, id, id + 0.0) AS id, k FROM live'";
 
 std::vector<WriteScenario> write_scenarios() {
   const auto call = [](const std::string& rows, std::string_view options) {
