@@ -56,6 +56,7 @@ subdir('ext')
 shared_library(
   'parquet',
   module_sources,
+  cpp_args: module_args,
   name_prefix: '',
   link_whole: ext_objects,
   link_with: reader_objects,

@@ -27,14 +27,20 @@ foreach folder : ['host', 'planning', 'tables', 'functions', 'view']
 endforeach
 ext_objects = static_library('ext_objects', 'entry.cpp', link_whole: ext_units, kwargs: ext_settings)
 
+# Zig links its C++ runtime into the module, and these replace parts of it.
 module_sources = []
-if self_contained and cpp.get_id() == 'clang'
+module_args = []
+if cpp.get_linker_id() == 'ld.zigcc'
   module_sources += files('packaging/no_demangler.cpp')
+  if host_machine.system() == 'darwin'
+    module_sources += files('packaging/private_allocation.cpp')
+    module_args += '-fvisibility-global-new-delete=force-hidden'
+  endif
 endif
 
 module_link_args = []
 if host_machine.system() == 'darwin'
-  module_link_args += '-Wl,-dead_strip'
+  module_link_args += ['-Wl,-dead_strip', '-Wl,-x']
 else
   module_link_args += '-Wl,--gc-sections'
 endif

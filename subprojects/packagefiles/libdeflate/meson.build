@@ -16,7 +16,8 @@ sources = files(
 deflate = static_library(
   'deflate',
   sources,
-  c_args: '-DLIBDEFLATEAPI=',
+  # Its functions would be exported from the module.
+  c_args: '-Dvisibility(kind)=',
   override_options: ['unity=off', 'optimization=2'],
   gnu_symbol_visibility: 'hidden',
 )
