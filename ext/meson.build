@@ -34,7 +34,8 @@ if cpp.get_linker_id() == 'ld.zigcc'
   module_sources += files('packaging/no_demangler.cpp')
   if host_machine.system() == 'darwin'
     module_sources += files('packaging/private_allocation.cpp')
-    module_args += '-fvisibility-global-new-delete=force-hidden'
+    # Without RTTI, it would export a copy of that of std::bad_alloc.
+    module_args += ['-fvisibility-global-new-delete=force-hidden', '-frtti']
   endif
 endif
 
