@@ -46,7 +46,7 @@ unit_tests = executable(
   dependencies: test_dependencies + doctest,
   link_with: test_libraries,
   link_whole: [doctest_main, system_faults],
-  link_args: host_machine.system() == 'linux' ? ['-Wl,--wrap=_Znwm', '-Wl,--wrap=pread64'] : [],
+  link_args: host_machine.system() == 'linux' ? ['-Wl,-wrap,_Znwm', '-Wl,-wrap,pread64'] : [],
   override_options: ['optimization=0'],
   build_by_default: false,
 )
