@@ -1,4 +1,5 @@
 """Past the memory budget, and beside the usual shapes, work must grow in proportion to the job."""
+import itertools
 import os
 import random
 import subprocess
@@ -45,9 +46,9 @@ class Cliffs(KeyedFileCase):
         self.db.executescript("CREATE TABLE copy AS SELECT * FROM t; CREATE TABLE o(name)")
         self.db.executemany("INSERT INTO o VALUES (?)", zip(
             [f"NAME{key}" for key in KEYS[:300]] + ["é", "a\0x", "pad", "PAD  ", 5, b"pad", None]))
-        for collation in ("NOCASE", "RTRIM"):
-            sql = ("SELECT o.rowid, t.rowid FROM o LEFT JOIN {} t ON t.name = o.name COLLATE "
-                   + collation)
+        for operator, collation in itertools.product(("=", "IS"), ("NOCASE", "RTRIM")):
+            sql = ("SELECT o.rowid, t.rowid FROM o LEFT JOIN {} t "
+                   f"ON t.name {operator} o.name COLLATE {collation}")
             rows, work = self.measure(sql.format("t"))
             self.assertCountEqual(self.rows(sql.format("copy")), rows)
             self.assertLess(work["rows_returned"], 400)

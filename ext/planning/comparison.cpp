@@ -158,9 +158,10 @@ Predicate member_of(Connection& connection, ColumnClass column, sqlite3_value* l
 }  // namespace
 
 std::string_view describe(Operator op) {
-  constexpr std::array<std::string_view, 14> words = {
-      "= ?",      "< ?",     "<= ?",        "> ?",      ">= ?",   "!= ?",   "IS ?",
-      "IS NOT ?", "IS NULL", "IS NOT NULL", "IN (...)", "LIKE ?", "GLOB ?", "= ? COLLATE"};
+  constexpr std::array<std::string_view, 15> words = {
+      "= ?",      "< ?",    "<= ?",     "> ?",         ">= ?",
+      "!= ?",     "IS ?",   "IS NOT ?", "IS NULL",     "IS NOT NULL",
+      "IN (...)", "LIKE ?", "GLOB ?",   "= ? COLLATE", "IS ? COLLATE"};
   return words[static_cast<size_t>(op)];
 }
 
@@ -220,9 +221,11 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
   if (collation == nullptr) return std::nullopt;
   if (!equal_ignoring_case(collation, "BINARY")) {
     const Dialect& dialect = connection.dialect();
-    if (op != equal || !dialect.text_is_utf8() || !dialect.has_plain_collation(collation))
+    if (!is_equality(op) || !dialect.text_is_utf8() || !dialect.has_plain_collation(collation))
       return std::nullopt;
-    return Comparison{.op = equal_folded, .is_exact = false, .literal = comparison.literal};
+    return Comparison{.op = op == is ? is_folded : equal_folded,
+                      .is_exact = false,
+                      .literal = comparison.literal};
   }
   if (is_range(op) && !connection.dialect().text_is_utf8()) return std::nullopt;
   // A negation reports BINARY whatever its collation, and no collation makes more values unequal.
@@ -255,9 +258,9 @@ Predicate make_predicate(Connection& connection, Operator op, bool is_exact, Col
   if (op == is_null) return Predicate::of(ValueSet::only({}));
   if (op == is_not_null) return Predicate::of(ValueSet::not_null());
   if (op == in) return member_of(connection, column, argument);
-  if (op == equal_folded) {
+  if (op == equal_folded || op == is_folded) {
     if (sqlite3_value_type(argument) == SQLITE_TEXT) return equal_when_folded(view_of(argument));
-    op = equal;
+    op = op == is_folded ? is : equal;
   }
   if (op != like && op != glob) return compare_with(connection, op, is_exact, column, argument);
   const Value pattern = view_of(argument);

@@ -28,10 +28,12 @@ enum class Operator : uint8_t {
   like,
   glob,
   equal_folded,  ///< `=` under NOCASE or RTRIM.
+  is_folded,     ///< Likewise, IS.
 };
 
 constexpr bool is_equality(Operator op) {
-  return op == Operator::equal || op == Operator::is || op == Operator::equal_folded;
+  return op == Operator::equal || op == Operator::is || op == Operator::equal_folded ||
+         op == Operator::is_folded;
 }
 
 constexpr bool is_range(Operator op) {
