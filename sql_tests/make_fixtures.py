@@ -132,6 +132,7 @@ def write_mixed():
                    data_page_version="2.0", compression="none", column_encoding={
                        "k": "DELTA_BINARY_PACKED", "r": "BYTE_STREAM_SPLIT",
                        "s": "DELTA_BYTE_ARRAY", "t": "DELTA_LENGTH_BYTE_ARRAY"}, **tiny_pages)
+    pq.write_table(table.drop_columns("j"), OUT / "mixed_flat.parquet", store_schema=False)
     pl.from_arrow(table).write_parquet(OUT / "mixed_polars.parquet", row_group_size=75,
                                        data_page_size=64)
     duckdb.from_arrow(table).write_parquet(str(OUT / "mixed_duckdb.parquet"))

@@ -60,9 +60,8 @@ class Tables(AppendCase):
             self.create("partition_by=id", name="b")
 
     def test_a_table_takes_back_its_own_rows_under_any_option(self):
-        for number, option in enumerate(["statistics=on", "timestamps=us", "decimals=text",
-                                         "structs=columns"]):
-            for fixture in ("mixed_indexed.parquet", "nested.parquet", "int96.parquet"):
+        for number, option in enumerate(["statistics=on", "timestamps=us", "decimals=text"]):
+            for fixture in ("mixed_flat.parquet", "int96.parquet"):
                 folder = self.tmp / f"{number}{fixture}"
                 folder.mkdir()
                 shutil.copy(FIXTURES / fixture, folder / "a.parquet")
@@ -75,6 +74,16 @@ class Tables(AppendCase):
                     self.db.execute(f"INSERT INTO a({columns}) {select}")
                     self.assertEqual(rows * 2, self.rows(select))
                 self.db.execute("DROP TABLE a")
+
+    def test_nested_columns_are_written_flat_only_under_types(self):
+        self.out.mkdir()
+        shutil.copy(FIXTURES / "nested.parquet", self.out)
+        for option in ("structs=json", "structs=columns", "vectors=blob"):
+            with self.fails("nested column", "types="):
+                self.create(option)
+        self.create("types='extra INTEGER'")
+        self.db.execute("INSERT INTO a(extra) VALUES (7)")
+        self.assertEqual(7, self.one("SELECT sum(extra) FROM a"))
 
     def test_renamed_columns_are_stored_under_the_names_that_the_files_have(self):
         self.write("SELECT 1 AS x, 2 AS y, 3 AS z, 4 AS k", "partition_by=k")

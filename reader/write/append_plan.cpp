@@ -21,6 +21,20 @@ const TableFile* last_file(const Snapshot& snapshot) {
   return last;
 }
 
+// The new files would have flat JSON or blobs there, a mix that other readers refuse or misread.
+void refuse_nested_columns(const Snapshot& snapshot, const AppendFolder& folder) {
+  for (const auto& file : snapshot.files()) {
+    for (const ColumnSource& source : file->opened().sources) {
+      if (source.field == nullptr) continue;
+      const bool is_in_struct = source.field->parent->parent != nullptr;
+      if (source.origin != ColumnSource::Origin::json && !is_in_struct) continue;
+      fail(ErrorKind::unsupported, quote(folder.path),
+           ": append=on cannot write the nested column ", quote(source.field->path()),
+           "; give types= to write flat columns all the same");
+    }
+  }
+}
+
 OutputColumn follow(const TableColumn& column, const LeafType* stored,
                     const MappingOptions& mapping) {
   OutputColumn out = {.name = column.name};
@@ -129,6 +143,7 @@ AppendFolder find_append_folder(const std::string& path, std::span<const BaseFol
 WritePlan plan_append(const Dataset& dataset, const AppendFolder& folder) {
   const TableOptions& options = dataset.options();
   const Snapshot& snapshot = dataset.last_seen()->snapshot();
+  if (options.types.empty()) refuse_nested_columns(snapshot, folder);
   const TableFile* last = last_file(snapshot);
   const std::vector<std::string> last_keys = folder_keys(last, folder, options);
   const std::vector<std::string> keys = existing_keys(snapshot, last_keys, options);
