@@ -45,6 +45,8 @@ class Command(Case):
         # A view would rename the second column.
         self.assertEqual((0, "zone,zone\n1,1\nslow\n1\n"),
                          output("SELECT zone, trips.zone FROM trips GROUP BY 1 LIMIT 1"))
+        for columns in ("zone, (trips.zone)", "zone COLLATE NOCASE", "likely(zone)"):
+            self.assertIn("slow\n1\n", output(f"SELECT {columns} FROM trips GROUP BY 1")[1])
 
     def test_o_writes_the_last_statement_to_parquet(self):
         export = ["--db", "app.db", "-o", "it's.parquet", "-c",

@@ -25,10 +25,18 @@ def _result_columns(words: list[str]) -> Iterator[list[str]]:
             return
 
 
+def _may_be_named_by_its_operand(column: list[str]) -> bool:
+    """A table calls `(a)`, `likely(a)` and `a COLLATE NOCASE` just `a`."""
+    words = [word for word in column if word not in ("(", ")", "DISTINCT")]
+    is_one_name = len(words) == 1 or words[1::2] in (["."], [".", "."])
+    is_hint = words[:1] in (["LIKELY"], ["UNLIKELY"], ["LIKELIHOOD"])
+    return words[-2:-1] == ["COLLATE"] or column[-1] == ")" and (is_one_name or is_hint)
+
+
 def _keeps_its_headers(words: list[str]) -> bool:
     """A table's columns cannot share a name, or be called true or false, as a SELECT's can."""
     columns = list(_result_columns(words))
-    if any(column[-1:] in ([], ["*"]) for column in columns):
+    if any(column[-1:] in ([], ["*"]) or _may_be_named_by_its_operand(column) for column in columns):
         return False
     names = ["".join(column).removeprefix("DISTINCT") if column[-1] in (")", "END")
              else column[-1].strip("'\"`[]") for column in columns]
