@@ -83,6 +83,8 @@ class Guards(AppendCase):
     def test_a_database_cannot_call_parquet_write(self):
         call = f"parquet_write({literal(self.tmp / 'new')}, 'SELECT 1')"
         for schema, use in [(f"CREATE VIEW v AS SELECT {call}", "SELECT * FROM v"),
+                            (f"CREATE VIRTUAL TABLE temp.w USING parquet_view(SELECT {call})",
+                             "SELECT * FROM w"),
                             (f"CREATE TABLE parquet_write(a CHECK ({call}))",
                              'INSERT INTO "parquet_write"(a) VALUES (1)')]:
             with self.assertRaisesRegex(sqlite3.Error, "unsafe|not allowed"):

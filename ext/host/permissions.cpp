@@ -83,7 +83,7 @@ void Permissions::check_trusts(const TableRecord& table, std::string_view action
 // Any version of SQLite lets a constraint or a generated column make the call, if it read the
 // schema before this module was loaded.
 void Permissions::check_called_directly(std::string_view function) const {
-  for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr;
+  for (sqlite3_stmt* s = sqlite3_next_stmt(db_, nullptr); s != nullptr && view_depth_ == 0;
        s = sqlite3_next_stmt(db_, s)) {
     const char* sql = sqlite3_stmt_busy(s) != 0 ? sqlite3_sql(s) : nullptr;
     if (sql != nullptr && calls(sql, function)) return;

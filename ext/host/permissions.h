@@ -12,6 +12,18 @@ namespace pq::ext {
 /// Each refusal says `not allowed`.
 class Permissions {
  public:
+  /// While one exists, the module is running a view's SELECT, whose calls are not direct.
+  class WithinView {
+   public:
+    explicit WithinView(Permissions& permissions) : depth_(++permissions.view_depth_) {}
+    WithinView(const WithinView&) = delete;
+    WithinView& operator=(const WithinView&) = delete;
+    ~WithinView() { --depth_; }
+
+   private:
+    size_t& depth_;
+  };
+
   /// `confinement` must outlive this.
   Permissions(sqlite3* db, const Confinement& confinement) : db_(db), confinement_(confinement) {}
 
@@ -37,6 +49,7 @@ class Permissions {
   sqlite3* db_;
   const Confinement& confinement_;
   bool is_trusted_ = false;
+  size_t view_depth_ = 0;
 };
 
 }  // namespace pq::ext

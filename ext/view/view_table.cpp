@@ -22,7 +22,8 @@ constexpr size_t max_views_at_work = 32;
 
 }  // namespace
 
-ViewTable::Work::Work(const ViewTable& view) : views_(view.views_) {
+ViewTable::Work::Work(const ViewTable& view)
+    : views_(view.views_), within_view_(view.connection().permissions()) {
   std::vector<std::string>& at_work = views_.at_work;
   if (std::ranges::find(at_work, view.name_) != at_work.end()) refuse_circle(view.name_);
   if (at_work.size() == max_views_at_work) {

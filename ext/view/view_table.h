@@ -36,6 +36,7 @@ class ViewTable final : public sqlite3_vtab {
 
    private:
     Views& views_;
+    Permissions::WithinView within_view_;
   };
 
   /// `arguments` are those of xCreate or xConnect.
