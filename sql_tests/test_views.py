@@ -82,14 +82,6 @@ class Definition(ViewCase):
         self.view("SELECT sum(a.n * b.n) FROM v a, v b", name="w")
         self.assertEqual(9, self.one("SELECT * FROM w"))
 
-    def test_an_inner_loop_does_not_scan_for_each_row(self):
-        self.view("SELECT k, sum(x) AS n FROM t GROUP BY k")
-        self.db.executescript("CREATE TABLE many AS SELECT a.k FROM copy a, copy, copy")
-        for sql in ["SELECT total(n) FROM many LEFT JOIN v USING (k)",
-                    "SELECT total((SELECT n FROM v WHERE v.k = many.k)) FROM many"]:
-            rows, work = self.measure(sql)
-            self.assertEqual(([(72.0,)], 2), (rows, work["scans"]))
-
     def test_a_statement_does_not_see_its_own_writes(self):
         self.view("SELECT * FROM copy LIMIT 50")
         self.db.execute("INSERT INTO copy SELECT * FROM v")

@@ -7,7 +7,9 @@ small_ext_sources += files(
   'connection.cpp',
   'dialect.cpp',
   'permissions.cpp',
+  'scratch_database.cpp',
   'spill_file.cpp',
   'table_registry.cpp',
+  'temp_store.cpp',
   'tokens.cpp',
 )

@@ -1,5 +1,7 @@
 #include "ext/view/view_cursor.h"
 
+#include "ext/host/running_statements.h"
+
 namespace pq::ext {
 
 ViewCursor::ViewCursor(ViewTable& view)
@@ -10,54 +12,45 @@ ViewCursor::ViewCursor(ViewTable& view)
 ViewCursor::~ViewCursor() {
   // Before 3.51.1, each run of a correlated subquery opens a new cursor and then closes the old.
   ViewCursor& newest = *view().cursors().back();
-  if (newest.scans_ == 0 && sqlite3_libversion_number() < 3051001) {
-    newest.scans_ = scans_;
-    newest.kept_ = kept_;
+  if (has_scanned_ && !newest.has_scanned_ && sqlite3_libversion_number() < 3051001) {
+    newest.has_scanned_ = true;
+    newest.places_ = std::move(places_);
+    newest.kept_ = std::move(kept_);
   }
   std::erase(view().cursors(), this);
 }
 
-void ViewCursor::filter() {
-  row_ = 0;
-  if (++scans_ == 2) try_keeping();
-  if (!kept_) start();
+void ViewCursor::filter(int key_number, sqlite3_value** arguments) {
+  const ViewKey& key = view().key(key_number);
+  has_row_ = false;
+  // SQLite cannot see that a statement which writes may be changing the view's tables.
+  if (!kept_) start(has_scanned_ || !key.empty() || is_writing(view().connection().db()));
+  has_scanned_ = true;
+  if (kept_) kept_->find(key, arguments);
+  next();
 }
 
-void ViewCursor::start() {
+void ViewCursor::start(bool keeps_rows) {
   rows_.reset();
-  {
-    const ViewTable::Work work(view());
-    rows_ = view().prepare_rows();
-  }
-  places_ = find_columns(view().definition(), rows_->column_names());
-  advance();
-}
-
-void ViewCursor::advance() {
   const ViewTable::Work work(view());
-  if (!rows_->next()) rows_.reset();
+  std::unique_ptr<ViewRows> rows = view().prepare_rows();
+  places_ = find_columns(view().definition(), rows->column_names());
+  if (keeps_rows) {
+    kept_ = std::make_unique<KeptRows>(view().connection(), *rows);
+  } else {
+    rows_ = std::move(rows);
+  }
 }
 
 void ViewCursor::next() {
-  ++row_;
-  if (!kept_) advance();
-}
-
-void ViewCursor::try_keeping() {
-  auto kept = std::make_shared<KeptRows>(view().connection().context()->budget(std::nullopt));
-  const size_t max_bytes = kept->budget->available() / 4;
-  size_t bytes = 0;
-  for (start(); rows_; advance(), ++kept->rows) {
-    kept->columns.resize(places_.size());
-    for (size_t i = 0; i < places_.size(); ++i) {
-      const Value value = column(i);
-      kept->columns[i].append(value);
-      bytes += sizeof(int64_t) + value.bytes.size();
-    }
-    if (bytes > max_bytes) return;
+  if (kept_) {
+    has_row_ = kept_->next();
+    return;
   }
-  kept->reservation.resize(bytes);
-  kept_ = std::move(kept);
+  const ViewTable::Work work(view());
+  ++streamed_rows_;
+  has_row_ = rows_->next();
+  if (!has_row_) rows_.reset();
 }
 
 }  // namespace pq::ext

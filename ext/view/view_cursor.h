@@ -1,11 +1,11 @@
 #pragma once
 
+#include "ext/view/kept_rows.h"
 #include "ext/view/view_table.h"
 
 namespace pq::ext {
 
-/// Delivers a view's rows. A statement that scans the view again and again, as a join's inner loop
-/// does, gets them from memory if they fit the connection's budget.
+/// Delivers a view's rows: as they come for a single scan, and otherwise from `KeptRows`.
 class ViewCursor final : public sqlite3_vtab_cursor {
  public:
   explicit ViewCursor(ViewTable& view);
@@ -13,37 +13,25 @@ class ViewCursor final : public sqlite3_vtab_cursor {
   ViewCursor& operator=(const ViewCursor&) = delete;
   ~ViewCursor();
 
-  void filter();
+  void filter(int key_number, sqlite3_value** arguments);
   void next();
-  bool eof() const { return kept_ ? row_ >= kept_->rows : !rows_; }
+  bool eof() const { return !has_row_; }
   Value column(size_t index) const {
-    return kept_ ? kept_->columns[index].at(row_) : rows_->column(places_[index]);
+    return kept_ ? kept_->column(places_[index]) : rows_->column(places_[index]);
   }
-  int64_t rowid() const { return static_cast<int64_t>(row_) + 1; }
+  int64_t rowid() const { return kept_ ? kept_->rowid() : streamed_rows_; }
 
  private:
-  struct KeptRows {
-    explicit KeptRows(std::shared_ptr<MemoryBudget> owner)
-        : budget(std::move(owner)), reservation(*budget) {}
-
-    std::shared_ptr<MemoryBudget> budget;
-    MemoryBudget::Reservation reservation;
-    std::vector<Vector> columns;
-    size_t rows = 0;
-  };
-
   ViewTable& view() const { return *static_cast<ViewTable*>(pVtab); }
-  void start();
-  void advance();
-  /// Reads all rows, and keeps them unless they are too many.
-  void try_keeping();
+  void start(bool keeps_rows);
 
   InterruptWatch::Work work_;
-  size_t scans_ = 0;
-  size_t row_ = 0;
-  std::unique_ptr<ViewRows> rows_;  // Null at the end.
+  bool has_scanned_ = false;
+  bool has_row_ = false;
   std::vector<size_t> places_;
-  std::shared_ptr<const KeptRows> kept_;
+  std::unique_ptr<KeptRows> kept_;
+  std::unique_ptr<ViewRows> rows_;  // Null at the end, and if they are kept.
+  int64_t streamed_rows_ = 0;
 };
 
 }  // namespace pq::ext

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "ext/host/tokens.h"
-#include "ext/view/scope.h"
 #include "reader/base/text.h"
 
 namespace pq::ext {
@@ -35,6 +34,18 @@ std::string declaration_from_types(sqlite3* db, const std::string& select) {
                       type_with(affinity_of(type != nullptr ? type : "")));
   }
   return concat("CREATE TABLE x(", columns, ")");
+}
+
+// Either kind of declaration gives each column a name and at most one word for its type.
+std::vector<Affinity> affinities_in(std::string_view declaration) {
+  const std::vector<Token> tokens = tokenize(declaration);
+  std::vector<Affinity> affinities;
+  for (size_t i = 2; i < tokens.size(); ++i) {
+    if (!tokens[i].is(",") && !tokens[i].is(")")) continue;
+    const bool has_type = !tokens[i - 2].is(",") && !tokens[i - 2].is("(");
+    affinities.push_back(affinity_of(has_type ? tokens[i - 1].text : ""));
+  }
+  return affinities;
 }
 
 }  // namespace
@@ -73,7 +84,9 @@ ViewDefinition define_view(sqlite3* db, std::string select) {
   }
   std::optional<std::string> declaration = stored_declaration(db, select);
   if (!declaration) declaration = declaration_from_types(db, select);
-  return {std::move(select), std::move(*declaration), column_names(statement.get())};
+  std::vector<Affinity> affinities = affinities_in(*declaration);
+  return {std::move(select), std::move(*declaration), column_names(statement.get()),
+          std::move(affinities)};
 }
 
 std::vector<size_t> find_columns(const ViewDefinition& view,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ext/host/sqlite.h"
+#include "ext/view/scope.h"
 
 namespace pq::ext {
 
@@ -15,6 +16,7 @@ struct ViewDefinition {
   std::string declaration;
   /// As the SELECT names them, which may repeat.
   std::vector<std::string> column_names;
+  std::vector<Affinity> affinities;
 };
 
 /// The SELECT that a view's arguments spell, without comments or a semicolon at its ends. Throws

@@ -44,9 +44,9 @@ constexpr sqlite3_module make_view_module() {
     delete static_cast<ViewCursor*>(cursor);
     return SQLITE_OK;
   };
-  module.xFilter = [](sqlite3_vtab_cursor* cursor, int /*number*/, const char* /*plan*/,
-                      int /*argc*/, sqlite3_value** /*argv*/) {
-    return with_cursor(cursor, [](ViewCursor& rows) { rows.filter(); });
+  module.xFilter = [](sqlite3_vtab_cursor* cursor, int key_number, const char* /*plan*/,
+                      int /*argc*/, sqlite3_value** argv) {
+    return with_cursor(cursor, [&](ViewCursor& rows) { rows.filter(key_number, argv); });
   };
   module.xNext = [](sqlite3_vtab_cursor* cursor) {
     return with_cursor(cursor, [](ViewCursor& rows) { rows.next(); });

@@ -1,21 +1,9 @@
 #include "ext/view/view_rows.h"
 
-#include "ext/host/running_statements.h"
-
 namespace pq::ext {
-namespace {
-
-// SQLite cannot see that the statement which reads a view may write to the view's tables. This
-// computes every row before it gives the first.
-std::string materialised(std::string_view select) {
-  return concat("WITH \"the view's rows\" AS MATERIALIZED (", select,
-                ") SELECT * FROM \"the view's rows\"");
-}
-
-}  // namespace
 
 ViewRows::ViewRows(Connection& connection, ResultsTables& tables, const std::string& sql)
-    : connection_(connection), sql_(sql), original_(prepare(connection.db(), sql)) {
+    : connection_(connection), original_(prepare(connection.db(), sql)) {
   column_names_ = ext::column_names(original_.get());
   try {
     vectorised_.emplace(connection, tables, sql);
@@ -27,10 +15,7 @@ ViewRows::ViewRows(Connection& connection, ResultsTables& tables, const std::str
 }
 
 Statement ViewRows::prepare_finish() try {
-  // Its subqueries may read tables between one row and the next.
-  const std::string sql = vectorised_->finishing_sql(1);
-  Statement finish =
-      prepare(connection_.db(), is_writing(connection_.db()) ? materialised(sql) : sql);
+  Statement finish = prepare(connection_.db(), vectorised_->finishing_sql(1));
   vectorised_->source().bind_to(finish.get(), 1);
   return finish;
 } catch (const StatementError& error) {
@@ -61,8 +46,7 @@ bool ViewRows::start_vectorised() {
 }
 
 bool ViewRows::start_by_sqlite() {
-  statement_ = is_writing(connection_.db()) ? prepare(connection_.db(), materialised(sql_))
-                                            : std::move(original_);
+  statement_ = std::move(original_);
   return step(statement_.get());
 }
 

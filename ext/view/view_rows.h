@@ -24,7 +24,6 @@ class ViewRows {
   Statement prepare_finish();
 
   Connection& connection_;
-  const std::string& sql_;
   std::string method_ = "vectorised";
   std::vector<std::string> column_names_;
   std::optional<VectorisedSelect> vectorised_;

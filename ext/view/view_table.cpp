@@ -70,11 +70,11 @@ std::unique_ptr<ViewRows> ViewTable::prepare_rows() const {
   return std::make_unique<ViewRows>(connection(), views_.results_tables, definition().select);
 }
 
-void ViewTable::best_index(sqlite3_index_info& info) const {
-  definition();
-  // No constraint helps, so a view is best read once, in a join's outer loop.
-  info.estimatedCost = 1e6;
-  info.estimatedRows = 1000;
+void ViewTable::best_index(sqlite3_index_info& info) {
+  ViewKey key = plan_view_key(connection().dialect(), definition().affinities, info);
+  const auto known = std::ranges::find(keys_, key);
+  info.idxNum = static_cast<int>(known - keys_.begin());
+  if (known == keys_.end()) keys_.push_back(std::move(key));
   // Nobody sees the plan of a view within a view, and making each would take exponential time.
   if (!views_.at_work.empty()) return;
   const Work work(*this);

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <deque>
 #include <map>
 
 #include "ext/view/view_definition.h"
+#include "ext/view/view_key.h"
 #include "ext/view/view_rows.h"
 
 namespace pq::ext {
@@ -48,7 +50,9 @@ class ViewTable final : public sqlite3_vtab {
   /// Needs a `Work`.
   std::unique_ptr<ViewRows> prepare_rows() const;
 
-  void best_index(sqlite3_index_info& info) const;
+  void best_index(sqlite3_index_info& info);
+  /// `number` is a plan's `idxNum`.
+  const ViewKey& key(int number) const { return keys_[static_cast<size_t>(number)]; }
   void rename(const char* new_name);
 
   /// The open cursors, oldest first.
@@ -58,6 +62,7 @@ class ViewTable final : public sqlite3_vtab {
   Views& views_;
   std::string name_;
   std::shared_ptr<const ViewDefinition> definition_;
+  std::deque<ViewKey> keys_ = {ViewKey()};  // Planning adds to them while cursors use others.
   std::vector<ViewCursor*> cursors_;
 };
 

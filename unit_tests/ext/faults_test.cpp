@@ -32,6 +32,9 @@ std::vector<Scenario> scenarios() {
        "a.id < 9"},
       {table,
        "SELECT colour, max(name) FROM t GROUP BY 1; SELECT at FROM t ORDER BY scattered LIMIT 3"},
+      {table + "; CREATE VIRTUAL TABLE IF NOT EXISTS temp.v USING parquet_view("
+               "SELECT colour, count(*) AS n FROM t WHERE id < 9 GROUP BY 1)",
+       "SELECT a.n, b.n FROM v a LEFT JOIN v b USING (colour)"},
       {over("parquet", "*nested*", ""),
        concat("SELECT * FROM t; SELECT * FROM parquet_schema('", fixture("nested.parquet"), "')")},
       {over("hfile", "deep.hfile", ""), "SELECT * FROM t WHERE key > 'k03'"},
