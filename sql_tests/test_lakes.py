@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import threading
+import time
 
 from support import Case, literal
 from support import parquet_writer as pw
@@ -63,7 +64,10 @@ class Lakes(Case):
         old_files = {"delta": f"_delta_log/{1:020}.json", "iceberg": "metadata/snap2.avro",
                      "hudi": ".hoodie/timeline/*0_*.commit"}
         for lake in self.each():
-            self.open(lake.append([1]).append([2]).path)
+            lake.append([1]).append([2])
+            # A file from this tick of the clock could change unnoticed, so it is read again.
+            time.sleep(0.05)
+            self.open(lake.path)
             next(lake.path.glob(old_files[lake.kind])).write_text("damaged")
             self.assertEqual(2, self.one("SELECT count(*) FROM t"))
             if lake.kind != "hudi":
