@@ -1,9 +1,11 @@
 """Statements that read a parquet_view many times: joins, subqueries and writes."""
 import itertools
+import sqlite3
 import subprocess
 import sys
 
-from support import ROOT
+from support import ROOT, connect
+from support import parquet_writer as writer
 from support.views import ViewCase
 
 AWKWARD = ["5", "5.0", "'5'", "'05'", "'5.0'", "'5 '", "0.1 + 0.2", "0.3", "'0.3'", "1e999", "'Inf'",
@@ -52,6 +54,15 @@ class Lookups(ViewCase):
                 self.assert_as_on_a_table("SELECT o.rowid, id FROM o LEFT JOIN {v} v ON v.s = o.s "
                                           "AND " + rows.replace("i)", "v.i)", 1))
 
+    def test_text_that_starts_like_a_byte_order_mark(self):
+        self.db = connect()
+        self.addCleanup(self.db.close)
+        self.db.executescript("""PRAGMA encoding = 'UTF-16le'; CREATE TABLE o(s TEXT);
+                                 INSERT INTO o VALUES (char(0xFEFF) || 'a'), ('a')""")
+        self.view("SELECT rowid AS id, s FROM o")
+        self.assertEqual([(1, 1), (2, 2)],
+                         self.rows("SELECT o.rowid, id FROM o LEFT JOIN v ON v.s = o.s"))
+
     def test_a_real_in_a_column_of_text_is_found_by_its_text(self):
         self.view("SELECT s FROM o WHERE 0 UNION ALL SELECT 0.1 + 0.2")
         sql = "SELECT o.rowid FROM o CROSS JOIN v ON {}"
@@ -81,10 +92,10 @@ class Work(ViewCase):
             self.assertEqual(([(self.KEYS,)], sql.count(" v ")), (rows, work["scans"]), sql)
             self.assertLess(len(thousands_of_instructions), self.KEYS, sql)
 
-    def test_an_inner_loop_without_an_equality_runs_it_twice(self):
+    def test_an_inner_loop_without_an_equality_runs_it_once(self):
         rows, work = self.measure("SELECT count(n) FROM copy c LEFT JOIN v ON v.k < c.k "
                                   "WHERE c.k < 5")
-        self.assertEqual(([(10,)], 2), (rows, work["scans"]))
+        self.assertEqual(([(10,)], 1), (rows, work["scans"]))
 
     def test_rows_that_outgrow_memory_are_kept_too(self):
         self.view("SELECT k, zeroblob(20000) AS large FROM t GROUP BY k")
@@ -111,6 +122,69 @@ class Work(ViewCase):
             "cannot keep rows in a temporary file\nTrue (1,)\nTrue (2,)\n",
             subprocess.check_output([sys.executable, "-c", script], cwd=ROOT / "sql_tests",
                                     text=True))
+
+
+class OneStatement(ViewCase):
+    def setUp(self):
+        super().setUp()
+        (self.tmp / "t").mkdir()
+        writer.write_table(self.tmp / "t/1.parquet", {"k": [1]})
+        self.open(self.tmp / "t")
+        self.db.create_function("add_file", 0, self.add_file)
+
+    def add_file(self):
+        writer.write_table(self.tmp / "t/2.parquet", {"k": [2]})
+        return 0
+
+    def test_tables_and_views_see_the_same_files(self):
+        self.view("SELECT max(k) AS k FROM t", "vectorised")
+        self.view("SELECT k FROM t", "streamed")
+        self.view("SELECT k FROM vectorised", "nested")
+        for first, second in itertools.product(("t", "vectorised", "streamed", "nested"), repeat=2):
+            for sql in [f"SELECT k FROM {first} UNION ALL SELECT 0 WHERE add_file() "
+                        f"UNION ALL SELECT k FROM {second}",
+                        f"SELECT k FROM {first} UNION ALL SELECT (SELECT max(k) + a.k FROM {second}) "
+                        f"FROM (SELECT add_file() AS k FROM {first} LIMIT 9) a"]:
+                (self.tmp / "t/2.parquet").unlink(missing_ok=True)
+                self.assertEqual([1, 1], self.column(sql), sql)
+                self.assertEqual(2, self.one(f"SELECT max(k) FROM {second}"))
+
+    def test_a_later_statement_sees_new_files_while_a_view_is_paused(self):
+        self.view("SELECT k FROM t, (VALUES (1), (2), (3))")
+        paused = self.db.execute("SELECT k FROM v")
+        self.add_file()
+        self.assertEqual([2, 2], self.column("SELECT max(k) FROM t UNION ALL SELECT max(k) FROM v"))
+        self.assertEqual([(1,)] * 3, paused.fetchall())
+
+    def test_the_table_may_be_dropped_while_its_files_are_held(self):
+        self.view("SELECT max(k) AS k FROM t")
+        paused = self.db.execute("SELECT k FROM v UNION ALL VALUES (7), (8), (9)")
+        paused.fetchone()
+        self.db.execute("DROP TABLE t")
+        self.assertEqual([(7,), (8,), (9,)], paused.fetchall())
+
+    def shuffled(self, padding):
+        self.write({"k": range(100)})
+        self.view(f"SELECT k, zeroblob({padding}) FROM t ORDER BY random()")
+
+    def test_a_right_join_gives_each_row_once_whatever_their_order(self):
+        for padding in (0, 50_000):
+            self.shuffled(padding)
+            self.assertEqual([(100, 90)], self.rows(
+                "SELECT count(*), count(column1) FROM (VALUES (0), (45)) "
+                "RIGHT JOIN v ON k - column1 BETWEEN 0 AND 44"))
+
+    def test_or_is_refused_if_the_first_match_comes_too_late(self):
+        self.write({"k": range(100)})
+        self.view("SELECT k, zeroblob(50000) FROM t")
+        with self.assertRaisesRegex(sqlite3.OperationalError, "4 MB needs an equality"):
+            self.rows("SELECT count(*) FROM (VALUES (98)) RIGHT JOIN v ON k > column1")
+
+    def test_a_scan_that_stopped_early_is_taken_up_again(self):
+        for padding in (0, 50_000):
+            self.shuffled(padding)
+            self.assertEqual(99, self.one(
+                "SELECT sum(EXISTS (SELECT 1 FROM v WHERE v.k - copy.k = 1)) FROM copy"))
 
 
 class Writes(ViewCase):

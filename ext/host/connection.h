@@ -4,6 +4,7 @@
 #include <string>
 
 #include "ext/host/dialect.h"
+#include "ext/host/held_files.h"
 #include "ext/host/interrupt_watch.h"
 #include "ext/host/open_writes.h"
 #include "ext/host/permissions.h"
@@ -33,6 +34,8 @@ class Connection {
   TableRegistry& tables() { return tables_; }
   Permissions& permissions() { return permissions_; }
   OpenWrites& writes() { return writes_; }
+  /// Null unless a view is at work.
+  HeldFiles*& file_holder() { return file_holder_; }
 
   /// The folder of a schema's database file; empty if it has none.
   std::string folder_of(const char* schema) const;
@@ -45,6 +48,7 @@ class Connection {
   TableRegistry tables_;
   Permissions permissions_;
   OpenWrites writes_;
+  HeldFiles* file_holder_ = nullptr;
 };
 
 /// A copy of `connection` for SQLite to keep as client data, and the functions to use with it.

@@ -5,12 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
 
 #include "ext/host/sqlite.h"
 
 namespace pq::ext {
 
-/// The statements that have started and not finished.
+/// A statement that starts with this is run for a view, as part of the statement that reads it.
+constexpr std::string_view part_of_statement = "/* parquet_view */ ";
+
+/// The statements that have started and not finished, without those that are part of another.
 struct RunningStatements {
   size_t count = 0;
   /// The same at two moments only if the same runs of the same statements are unfinished.

@@ -8,9 +8,9 @@
 namespace pq::ext {
 namespace {
 
-// A lone cursor notes the running statements only in case a second one opens. That is not worth
+// A lone look notes the running statements only in case a second is asked for. That is not worth
 // going through a host's whole cache of statements for.
-constexpr size_t most_examined_for_lone_cursor = 256;
+constexpr size_t most_examined_when_alone = 256;
 
 TableKey key_of(const TableArguments& table) {
   const char* file = sqlite3_db_filename(table.connection->db(), table.schema);
@@ -79,13 +79,39 @@ void FileTable::drop() {
   record_->is_dropped = true;
 }
 
+bool FileTable::is_in_use() {
+  std::erase_if(looks_, [](const Look& old) { return old.files.expired(); });
+  return !looks_.empty();
+}
+
+std::shared_ptr<StatementFiles> FileTable::statement_files() {
+  if (!is_in_use())
+    return new_look(running_statements(connection_->db(), most_examined_when_alone));
+  const std::optional<RunningStatements> running = running_statements(connection_->db());
+  for (Look& earlier : looks_) {
+    if (running->count != 1 && earlier.running != running) continue;
+    earlier.running = running;
+    return hold(earlier.files.lock());
+  }
+  return new_look(running);
+}
+
+std::shared_ptr<StatementFiles> FileTable::new_look(
+    const std::optional<RunningStatements>& running) {
+  std::shared_ptr<StatementFiles> files = look();
+  looks_.push_back({files, running});
+  return hold(std::move(files));
+}
+
+std::shared_ptr<StatementFiles> FileTable::hold(std::shared_ptr<StatementFiles> files) {
+  if (HeldFiles* holder = connection_->file_holder()) holder->hold(this, files);
+  return files;
+}
+
 FileCursor::FileCursor(FileTable& table)
     : sqlite3_vtab_cursor{&table}, work_(table.connection().interrupt_watch()) {
   // Beside other cursors, this one may be about to replace one of them.
-  if (table.cursors_.empty()) {
-    running_ = running_statements(table.connection().db(), most_examined_for_lone_cursor);
-    files_ = table.look();
-  }
+  if (table.cursors_.empty()) files_ = table.statement_files();
   table.cursors_.push_back(this);
 }
 
@@ -96,25 +122,13 @@ FileCursor::~FileCursor() {
   FileCursor& newest = *cursors.back();
   if (!newest.files_ && sqlite3_libversion_number() < 3051001) {
     newest.files_ = files_;
-    newest.running_ = running_;
     newest.has_scanned_ = has_scanned_;
   }
   std::erase(cursors, this);
 }
 
-void FileCursor::join_statement() {
-  running_ = running_statements(table().connection().db());
-  for (const FileCursor* other : table().cursors_) {
-    if (other->files_ && (running_->count == 1 || other->running_ == running_)) {
-      files_ = other->files_;
-      return;
-    }
-  }
-  files_ = table().look();
-}
-
 ScanRole FileCursor::start_scan() {
-  if (!files_) join_statement();
+  if (!files_) files_ = table().statement_files();
   return std::exchange(has_scanned_, true) ? ScanRole::repeated : ScanRole::first;
 }
 

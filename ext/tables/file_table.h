@@ -50,8 +50,8 @@ class FileTable : public sqlite3_vtab {
     return code;
   }
 
-  /// The files as they are now.
-  virtual std::shared_ptr<StatementFiles> look() = 0;
+  /// The files as the running statement has seen them, or else as they are now.
+  std::shared_ptr<StatementFiles> statement_files();
   /// Says that the last look may no longer hold: a scan has failed, or reads were restricted.
   virtual void doubt_files() noexcept {}
   virtual bool is_parquet() const { return false; }
@@ -62,6 +62,8 @@ class FileTable : public sqlite3_vtab {
   void drop();
 
  protected:
+  /// The files as they are now.
+  virtual std::shared_ptr<StatementFiles> look() = 0;
   /// Where the table's paths start from: where they did before, or else the usual places.
   PathBases bases(size_t path_count) const;
   /// The connection's context, in which URLs can be reached while this table is trusted.
@@ -70,8 +72,18 @@ class FileTable : public sqlite3_vtab {
  private:
   friend class FileCursor;
 
+  struct Look {
+    std::weak_ptr<StatementFiles> files;
+    std::optional<RunningStatements> running;  ///< When it was last asked for.
+  };
+
+  bool is_in_use();
+  std::shared_ptr<StatementFiles> new_look(const std::optional<RunningStatements>& running);
+  std::shared_ptr<StatementFiles> hold(std::shared_ptr<StatementFiles> files);
+
   std::shared_ptr<Connection> connection_;
   std::shared_ptr<TableRecord> record_;
+  std::vector<Look> looks_;
   std::vector<FileCursor*> cursors_;  // Oldest first.
 };
 
@@ -96,11 +108,8 @@ class FileCursor : public sqlite3_vtab_cursor {
   StatementFiles& files() const { return *files_; }
 
  private:
-  void join_statement();
-
   InterruptWatch::Work work_;
   std::shared_ptr<StatementFiles> files_;
-  std::optional<RunningStatements> running_;  // When the files were looked at.
   bool has_scanned_ = false;
 };
 

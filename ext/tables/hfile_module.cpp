@@ -59,12 +59,12 @@ class HFileTable final : public FileTable {
     plan.store(info, [](int /*column*/) { return "key"; });
   }
 
+ private:
   std::shared_ptr<StatementFiles> look() override {
     refresh();
     return std::make_shared<HFileInUse>(file_);
   }
 
- private:
   void refresh() {
     FileEntry entry = path_.resolve_file(*context_);
     if (file_ && file_->entry() == entry) return;

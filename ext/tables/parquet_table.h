@@ -30,8 +30,6 @@ class ParquetTable final : public FileTable {
   explicit ParquetTable(const TableArguments& arguments);
 
   void best_index(sqlite3_index_info& info);
-  /// The result is a `ParquetFiles`.
-  std::shared_ptr<StatementFiles> look() override;
   void doubt_files() noexcept override;
   bool is_parquet() const override { return true; }
 
@@ -47,6 +45,8 @@ class ParquetTable final : public FileTable {
  private:
   enum class Declaration : uint8_t { ours, shared, being_read };
 
+  /// The result is a `ParquetFiles`.
+  std::shared_ptr<StatementFiles> look() override;
   void declare_without_files(const std::string& failure);
   void adopt_shared_declaration();
   void refresh();

@@ -24,9 +24,8 @@ std::string key_condition(const ViewKeyPart& part, size_t place) {
 
 }  // namespace
 
-KeptRows::KeptRows(Connection& connection, ViewRows& rows)
-    : connection_(connection), scratch_(connection.db()) {
-  const size_t column_count = rows.column_names().size();
+KeptRows::KeptRows(Connection& connection, size_t column_count)
+    : connection_(connection), scratch_(connection.db()), column_count_(column_count) {
   std::string columns;
   std::string parameters;
   for (size_t i = 0; i < column_count; ++i) {
@@ -34,12 +33,7 @@ KeptRows::KeptRows(Connection& connection, ViewRows& rows)
     add_to_list(parameters, "?");
   }
   scratch_.execute(concat("CREATE TEMP TABLE kept(", columns, ")"));
-  const Statement insert = scratch_.prepare(concat("INSERT INTO kept VALUES (", parameters, ")"));
-  for (; rows.next(); ++row_count_) {
-    for (size_t i = 0; i < column_count; ++i)
-      bind(insert.get(), static_cast<int>(i) + 1, rows.column(i));
-    scratch_.step(insert.get());
-  }
+  insert_ = scratch_.prepare(concat("INSERT INTO kept VALUES (", parameters, ")"));
   all_rows_ = scratch_.prepare("SELECT * FROM kept");
   row_at_ = scratch_.prepare("SELECT * FROM kept WHERE rowid = ?");
 }
@@ -50,8 +44,9 @@ void KeptRows::find(const ViewKey& key, sqlite3_value** arguments) {
   rowid_ = 0;
   matches_ = matches_for(key);
   row_ = matches_ != nullptr ? row_at_.get() : all_rows_.get();
+  // Binding UTF-16 as it is would drop a leading U+FEFF.
   for (int i = 0; i < sqlite3_bind_parameter_count(matches_); ++i)
-    check(sqlite3_bind_value(matches_, i + 1, arguments[i]));
+    bind(matches_, i + 1, view_of(arguments[i]));
 }
 
 bool KeptRows::next() {

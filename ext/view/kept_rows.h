@@ -4,16 +4,24 @@
 
 #include "ext/host/connection.h"
 #include "ext/host/scratch_database.h"
+#include "ext/view/statements.h"
 #include "ext/view/view_key.h"
-#include "ext/view/view_rows.h"
 
 namespace pq::ext {
 
 /// All rows of one run of a view, for a statement to read many times, and a cursor over them.
 class KeptRows {
  public:
-  /// Runs `rows` to its end.
-  KeptRows(Connection& connection, ViewRows& rows);
+  KeptRows(Connection& connection, size_t column_count);
+
+  /// Adds the row whose values are `value_at(0)` and so on. Add all before the first `find`.
+  template <class ValueAt>
+  void add(const ValueAt& value_at) {
+    for (size_t i = 0; i < column_count_; ++i)
+      bind(insert_.get(), static_cast<int>(i) + 1, value_at(i));
+    scratch_.step(insert_.get());
+    ++row_count_;
+  }
 
   /// Goes before the first row that may match the key, whatever the affinity of `arguments`.
   void find(const ViewKey& key, sqlite3_value** arguments);
@@ -36,8 +44,10 @@ class KeptRows {
 
   Connection& connection_;
   ScratchDatabase scratch_;
+  size_t column_count_;
   int64_t row_count_ = 0;
   std::list<Index> indexes_;
+  Statement insert_;
   Statement all_rows_;
   Statement row_at_;
 

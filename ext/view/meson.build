@@ -23,5 +23,6 @@ small_ext_sources += files(
   'view_key.cpp',
   'view_module.cpp',
   'view_rows.cpp',
+  'view_run.cpp',
   'view_table.cpp',
 )

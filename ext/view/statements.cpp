@@ -1,11 +1,12 @@
 #include "ext/view/statements.h"
 
+#include "ext/host/running_statements.h"
 #include "reader/compute/declined.h"
 
 namespace pq::ext {
 
 Statement prepare(sqlite3* db, const std::string& sql) {
-  Statement statement = try_prepare(db, sql.c_str());
+  Statement statement = try_prepare(db, concat(part_of_statement, sql).c_str());
   if (!statement) throw StatementError(db);
   return statement;
 }

@@ -31,7 +31,7 @@ void VectorisedSelect::check_finish_is_allowed() const {
 }
 
 void VectorisedSelect::run() {
-  files_ = scope_.parquet_table().look();
+  files_ = scope_.parquet_table().statement_files();
   SnapshotAccess& access = static_cast<ParquetFiles&>(*files_).access();
   const auto are_alike = [](const TableColumn& a, const TableColumn& b) {
     return a.name == b.name && a.type == b.type;

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "ext/view/kept_rows.h"
-#include "ext/view/view_table.h"
+#include "ext/view/view_run.h"
 
 namespace pq::ext {
 
-/// Delivers a view's rows: as they come for a single scan, and otherwise from `KeptRows`.
 class ViewCursor final : public sqlite3_vtab_cursor {
  public:
   explicit ViewCursor(ViewTable& view);
@@ -16,22 +14,16 @@ class ViewCursor final : public sqlite3_vtab_cursor {
   void filter(int key_number, sqlite3_value** arguments);
   void next();
   bool eof() const { return !has_row_; }
-  Value column(size_t index) const {
-    return kept_ ? kept_->column(places_[index]) : rows_->column(places_[index]);
-  }
-  int64_t rowid() const { return kept_ ? kept_->rowid() : streamed_rows_; }
+  Value column(size_t index) const { return run_->column(index); }
+  int64_t rowid() { return has_row_ ? run_->rowid() : 0; }
 
  private:
   ViewTable& view() const { return *static_cast<ViewTable*>(pVtab); }
-  void start(bool keeps_rows);
 
   InterruptWatch::Work work_;
-  bool has_scanned_ = false;
+  std::unique_ptr<ViewRun> run_;  // Null before the first scan.
   bool has_row_ = false;
-  std::vector<size_t> places_;
-  std::unique_ptr<KeptRows> kept_;
-  std::unique_ptr<ViewRows> rows_;  // Null at the end, and if they are kept.
-  int64_t streamed_rows_ = 0;
+  bool has_failed_ = false;
 };
 
 }  // namespace pq::ext
