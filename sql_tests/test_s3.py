@@ -28,6 +28,18 @@ class Listings(RemoteCase):
         self.open("s3://b/" + path)
         return [file.removeprefix("s3://b/") for file in self.column("SELECT _file FROM t")]
 
+    def test_a_listing_goes_on_however_the_server_says_that_there_is_more(self):
+        keys = [f"t/{n}.parquet" for n in range(8)]
+        self.put(*keys)
+        usual = b"<IsTruncated>true</IsTruncated>"
+        for flag in (b"", usual.replace(b"true", b"\n true\n"), usual.replace(b"true", b"1")):
+            def answer(request):
+                reply = self.server.serve(request)
+                reply.body = bytes(reply.body).replace(usual, flag)
+                return reply
+            self.server.answer = answer
+            self.assertEqual(keys, self.keys_of("t/"))
+
     def test_prefixes_and_globs_choose_what_they_do_on_disk(self):
         keys = ["t/a.parquet", "t/b", "t/_c.parquet", "t/.d.parquet", "t/_tmp/e.parquet",
                 "t/u/f.parquet", "t/u/v/g.parquet", "t/w/f.parquet", "tt/h.parquet", "t.parquet"]

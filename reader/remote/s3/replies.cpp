@@ -51,10 +51,10 @@ S3ListPage parse_list_page(std::string_view xml) {
   for (const pugi::xml_node& folder : root.children("CommonPrefixes")) {
     page.folders.push_back(key_in(folder, "Prefix"));
   }
-  if (equal_ignoring_case(root.child_value("IsTruncated"), "true")) {
-    page.next_token = root.child_value("NextContinuationToken");
-    if (page.next_token.empty()) malformed();
-  }
+  const std::string_view is_truncated = trim(root.child_value("IsTruncated"));
+  if (equal_ignoring_case(is_truncated, "false")) return page;
+  page.next_token = root.child_value("NextContinuationToken");
+  if (page.next_token.empty() && !is_truncated.empty()) malformed();
   return page;
 }
 
