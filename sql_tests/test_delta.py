@@ -106,6 +106,14 @@ class Log(DeltaCase):
         with self.fails(commit.name, checksum.name, "damaged"):
             self.ids()
 
+    def test_checksum_shows_that_the_last_commit_is_missing(self):
+        table, *_ = self.three_commits()
+        commit = table.commit_file(3)
+        commit.with_suffix(".crc").write_text("{}")
+        commit.unlink()
+        with self.fails(commit.name, "missing"):
+            self.ids()
+
     def test_unknown_protocol_is_refused(self):
         for action, word in ((protocol("catalogManaged"), "catalogManaged"),
                              (protocol(version=4), "version 4")):

@@ -106,8 +106,7 @@ class DeltaLog final : public LakeLog {
     Segment segment;
     segment.checkpoint = files.checkpoint_for(wanted_.value_or(INT64_MAX));
     const int64_t start = segment.checkpoint ? segment.checkpoint->version : -1;
-    const int64_t newest =
-        std::max(start, files.commits().empty() ? -1 : *files.commits().rbegin());
+    const int64_t newest = std::max(start, files.newest_version());
     segment.version = wanted_.value_or(newest);
     if (wanted_ && (*wanted_ < 0 || (*wanted_ != start && !files.commits().contains(*wanted_)))) {
       no_such_version(*folder_, *wanted_);
