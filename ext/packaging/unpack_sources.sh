@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# usage: unpack_sources.sh [WRAP], which fails if the one wrap that it names cannot be had.
 # Fills subprojects/ from Debian's copies of the authors' archives, so that building needs no other
 # server. Where one is gone, Meson later downloads what the wrap file names.
 set -euo pipefail
@@ -17,18 +18,20 @@ unpack() {
     return
   fi
   /usr/lib/apt/apt-helper -qq -o APT::Sandbox::User=root -o Acquire::Retries=3 \
-    download-file "${mirror}pool/main/$3" "$2.tar" "SHA256:$4" &&
+    -o Acquire::http::Timeout=10 download-file "${mirror}pool/main/$3" "$2.tar" "SHA256:$4" &&
     tar -C "$2" --strip-components=1 --no-same-owner -xf "$2.tar" || return
   [[ $1 != sqlite ]] || (cd "$2" && ./configure --disable-tcl && make sqlite3.c) >"$2.log" 2>&1
 }
 
 while read -r wrap path hash; do
+  [[ $wrap == "${1-$wrap}" ]] || continue
   folder=subprojects/$(sed -n 's/^directory = //p' "subprojects/$wrap.wrap")
   if [[ ! -d $folder ]]; then
     echo "Unpacking the source of $wrap"
     rm -rf "${work:?}/$wrap" && mkdir -p "$work/$wrap"
     if ! unpack "$wrap" "$work/$wrap" "$path" "$hash" </dev/null; then
-      echo "That failed (see $work), so Meson will try to download it." >&2
+      echo "That failed (see $work), so Meson will look for it elsewhere." >&2
+      (($# == 0)) || exit 1
       continue
     fi
     mv "$work/$wrap" "$folder"
