@@ -9,11 +9,12 @@ namespace std {
 __attribute__((always_inline)) inline void* inline_memmove(void* to, const void* from,
                                                            size_t size) {
   if (!__builtin_constant_p(size) || size != 32) return __builtin_memmove(to, from, size);
-  using Half = char __attribute__((vector_size(16), aligned(1), may_alias));
-  const Half low = static_cast<const Half*>(from)[0];
-  const Half high = static_cast<const Half*>(from)[1];
-  static_cast<Half*>(to)[0] = low;
-  static_cast<Half*>(to)[1] = high;
+  using Half = char __attribute__((vector_size(16)));
+  Half low, high;
+  memcpy(&low, from, 16);
+  memcpy(&high, static_cast<const char*>(from) + 16, 16);
+  memcpy(static_cast<char*>(to) + 16, &high, 16);
+  memcpy(to, &low, 16);
   return to;
 }
 
