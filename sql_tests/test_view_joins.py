@@ -8,9 +8,9 @@ from support import ROOT, connect
 from support import parquet_writer as writer
 from support.views import ViewCase
 
-AWKWARD = ["5", "5.0", "'5'", "'05'", "'5.0'", "'5 '", "0.1 + 0.2", "0.3", "'0.3'", "1e999", "'Inf'",
-           "9007199254740993", "9007199254740992.0", "'9007199254740993'", "'a'", "'A'", "'a '",
-           "'a' || char(0) || 'b'", "''", "x''", "x'61'", "NULL", "NULL"]
+AWKWARD = ["5", "5.0", "'5'", "'05'", "'5.0'", "'5 '", "0.1 + 0.2", "0.3", "'0.3'", "1e999",
+           "'Inf'", "9007199254740993", "9007199254740992.0", "'9007199254740993'", "'a'", "'A'",
+           "'a '", "'a' || char(0) || 'b'", "''", "x''", "x'61'", "NULL", "NULL"]
 TYPED_COLUMNS = {"i": "INTEGER", "r": "REAL", "s": "TEXT", "u": ""}
 
 
@@ -29,7 +29,8 @@ class Lookups(ViewCase):
 
     def test_equalities_under_every_affinity_and_collation(self):
         for ours, theirs, plus, operator, collation in itertools.product(
-                TYPED_COLUMNS, TYPED_COLUMNS, ("", "+"), ("=", "IS"), ("BINARY", "NOCASE", "RTRIM")):
+                TYPED_COLUMNS, TYPED_COLUMNS, ("", "+"), ("=", "IS"),
+                ("BINARY", "NOCASE", "RTRIM")):
             self.assert_as_on_a_table(f"SELECT o.rowid, id FROM o LEFT JOIN {{v}} v ON v.{ours} "
                                       f"{operator} {plus}o.{theirs} COLLATE {collation}")
 
@@ -66,7 +67,8 @@ class Lookups(ViewCase):
     def test_a_real_in_a_column_of_text_is_found_by_its_text(self):
         self.view("SELECT s FROM o WHERE 0 UNION ALL SELECT 0.1 + 0.2")
         sql = "SELECT o.rowid FROM o CROSS JOIN v ON {}"
-        self.assertEqual(self.rows(sql.format("+(v.s = +o.s)")), self.rows(sql.format("v.s = +o.s")))
+        self.assertEqual(self.rows(sql.format("+(v.s = +o.s)")),
+                         self.rows(sql.format("v.s = +o.s")))
 
 
 class Work(ViewCase):
@@ -82,7 +84,8 @@ class Work(ViewCase):
         for sql in ["SELECT sum(n) FROM copy LEFT JOIN v USING (k)",
                     "SELECT sum(n) FROM copy LEFT JOIN v USING (name)",
                     "SELECT sum(n) FROM copy c LEFT JOIN v ON odd = c.k % 2 AND v.name = c.name",
-                    "SELECT sum(n) FROM copy c LEFT JOIN v ON v.name IS upper(c.name) COLLATE NOCASE",
+                    "SELECT sum(n) FROM copy c LEFT JOIN v "
+                    "ON v.name IS upper(c.name) COLLATE NOCASE",
                     "SELECT sum((SELECT n FROM v WHERE v.k = copy.k)) FROM copy",
                     "SELECT sum(a.n) FROM v a JOIN v b USING (k)",
                     "SELECT sum(a.n) FROM v a CROSS JOIN v b USING (name)"]:
@@ -143,7 +146,8 @@ class OneStatement(ViewCase):
         for first, second in itertools.product(("t", "vectorised", "streamed", "nested"), repeat=2):
             for sql in [f"SELECT k FROM {first} UNION ALL SELECT 0 WHERE add_file() "
                         f"UNION ALL SELECT k FROM {second}",
-                        f"SELECT k FROM {first} UNION ALL SELECT (SELECT max(k) + a.k FROM {second}) "
+                        f"SELECT k FROM {first} UNION ALL "
+                        f"SELECT (SELECT max(k) + a.k FROM {second}) "
                         f"FROM (SELECT add_file() AS k FROM {first} LIMIT 9) a"]:
                 (self.tmp / "t/2.parquet").unlink(missing_ok=True)
                 self.assertEqual([1, 1], self.column(sql), sql)

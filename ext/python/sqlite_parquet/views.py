@@ -36,7 +36,8 @@ def _may_be_named_by_its_operand(column: list[str]) -> bool:
 def _keeps_its_headers(words: list[str]) -> bool:
     """A table's columns cannot share a name, or be called true or false, as a SELECT's can."""
     columns = list(_result_columns(words))
-    if any(column[-1:] in ([], ["*"]) or _may_be_named_by_its_operand(column) for column in columns):
+    if any(column[-1:] in ([], ["*"]) or _may_be_named_by_its_operand(column)
+           for column in columns):
         return False
     names = ["".join(column).removeprefix("DISTINCT") if column[-1] in (")", "END")
              else column[-1].strip("'\"`[]") for column in columns]
