@@ -25,8 +25,8 @@ class HeldFiles {
   };
 
   /// Holds only the first that it is given for each table.
-  void hold(const void* table, std::shared_ptr<void> files) {
-    by_table_.try_emplace(table, std::move(files));
+  void hold(const void* table, const std::shared_ptr<void>& files) {
+    by_table_.try_emplace(table, files);
   }
 
  private:
