@@ -40,6 +40,17 @@ class Listings(RemoteCase):
             self.server.answer = answer
             self.assertEqual(keys, self.keys_of("t/"))
 
+    def test_a_listing_ends_when_the_server_says_so(self):
+        self.put("t/a.parquet")
+        for flag in (b"false", b"0"):
+            def answer(request):
+                reply = self.server.serve(request)
+                reply.body = bytes(reply.body).replace(
+                    b"</ListB", b"<IsTruncated>%s</IsTruncated></ListB" % flag)
+                return reply
+            self.server.answer = answer
+            self.assertEqual(["t/a.parquet"], self.keys_of("t/"))
+
     def test_prefixes_and_globs_choose_what_they_do_on_disk(self):
         keys = ["t/a.parquet", "t/b", "t/_c.parquet", "t/.d.parquet", "t/_tmp/e.parquet",
                 "t/u/f.parquet", "t/u/v/g.parquet", "t/w/f.parquet", "tt/h.parquet", "t.parquet"]

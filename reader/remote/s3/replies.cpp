@@ -52,7 +52,7 @@ S3ListPage parse_list_page(std::string_view xml) {
     page.folders.push_back(key_in(folder, "Prefix"));
   }
   const std::string_view is_truncated = trim(root.child_value("IsTruncated"));
-  if (equal_ignoring_case(is_truncated, "false")) return page;
+  if (equal_ignoring_case(is_truncated, "false") || is_truncated == "0") return page;
   page.next_token = root.child_value("NextContinuationToken");
   if (page.next_token.empty() && !is_truncated.empty()) malformed();
   return page;
