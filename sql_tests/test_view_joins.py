@@ -160,6 +160,17 @@ class OneStatement(ViewCase):
         self.assertEqual([2, 2], self.column("SELECT max(k) FROM t UNION ALL SELECT max(k) FROM v"))
         self.assertEqual([(1,)] * 3, paused.fetchall())
 
+    def test_a_function_s_own_statement_is_not_taken_for_the_view_s(self):
+        self.db = connect(cached_statements=0)
+        self.addCleanup(self.db.close)
+        self.open(self.tmp / "t")
+        self.db.create_function("counted", 0, lambda: self.one("SELECT count(*) FROM t"))
+        self.view("SELECT counted() FROM (VALUES (1), (2), (3), (4))")
+        paused = self.db.execute("SELECT * FROM v")
+        self.add_file()
+        self.assertEqual(2, self.one("SELECT count(*) FROM t"))
+        self.assertEqual([(1,), (2,), (2,), (2,)], paused.fetchall())
+
     def test_the_table_may_be_dropped_while_its_files_are_held(self):
         self.view("SELECT max(k) AS k FROM t")
         paused = self.db.execute("SELECT k FROM v UNION ALL VALUES (7), (8), (9)")
@@ -181,7 +192,7 @@ class OneStatement(ViewCase):
     def test_or_is_refused_if_the_first_match_comes_too_late(self):
         self.write({"k": range(100)})
         self.view("SELECT k, zeroblob(50000) FROM t")
-        with self.assertRaisesRegex(sqlite3.OperationalError, "4 MB needs an equality"):
+        with self.assertRaisesRegex(sqlite3.OperationalError, "over 4 MB.* needs an equality"):
             self.rows("SELECT count(*) FROM (VALUES (98)) RIGHT JOIN v ON k > column1")
 
     def test_a_scan_that_stopped_early_is_taken_up_again(self):
@@ -217,3 +228,16 @@ class Writes(ViewCase):
         self.db.execute("INSERT INTO a SELECT column1 FROM (VALUES (1), (1), (2)) "
                         "WHERE NOT EXISTS (SELECT 1 FROM v WHERE i = column1)")
         self.assertEqual([1, 1, 2], self.column("SELECT i FROM a"))
+
+    def test_a_trigger_sees_the_rows_that_it_has_appended(self):
+        self.open(self.tmp / "a", "append=on", "types='i INTEGER'", name="a")
+        self.view("SELECT max(i) AS i FROM a")
+        self.db.executescript("""
+            INSERT INTO a VALUES (1);
+            CREATE TEMP TABLE o(i);
+            CREATE TEMP TRIGGER once AFTER INSERT ON o
+              WHEN NOT EXISTS (SELECT 1 FROM a WHERE i = new.i)
+              BEGIN INSERT INTO a VALUES (new.i); END""")
+        for source in ("v", "(SELECT max(i) AS i FROM a)"):
+            self.db.execute(f"INSERT INTO o SELECT i + 1 FROM {source}, (VALUES (1), (2), (3))")
+        self.assertEqual([1, 2, 3], self.column("SELECT i FROM a ORDER BY i"))

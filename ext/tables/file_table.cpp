@@ -79,32 +79,23 @@ void FileTable::drop() {
   record_->is_dropped = true;
 }
 
-bool FileTable::is_in_use() {
-  std::erase_if(looks_, [](const Look& old) { return old.files.expired(); });
-  return !looks_.empty();
-}
-
 std::shared_ptr<StatementFiles> FileTable::statement_files() {
-  if (!is_in_use())
-    return new_look(running_statements(connection_->db(), most_examined_when_alone));
-  const std::optional<RunningStatements> running = running_statements(connection_->db());
-  for (Look& earlier : looks_) {
-    if (running->count != 1 && earlier.running != running) continue;
-    earlier.running = running;
-    return hold(earlier.files.lock());
+  std::erase_if(looks_, [](const Look& old) { return old.files.expired(); });
+  HeldFiles* holder = connection_->file_holder();
+  const bool is_alone = looks_.empty() && holder == nullptr;
+  const std::optional<RunningStatements> running =
+      running_statements(connection_->db(), is_alone ? most_examined_when_alone : SIZE_MAX);
+  const auto earlier = std::ranges::find_if(
+      looks_, [&](const Look& old) { return running->count == 1 || old.running == running; });
+  std::shared_ptr<StatementFiles> files;
+  if (earlier != looks_.end()) {
+    earlier->running = running;
+    files = earlier->files.lock();
+  } else {
+    files = look();
+    looks_.push_back({files, running});
   }
-  return new_look(running);
-}
-
-std::shared_ptr<StatementFiles> FileTable::new_look(
-    const std::optional<RunningStatements>& running) {
-  std::shared_ptr<StatementFiles> files = look();
-  looks_.push_back({files, running});
-  return hold(std::move(files));
-}
-
-std::shared_ptr<StatementFiles> FileTable::hold(std::shared_ptr<StatementFiles> files) {
-  if (HeldFiles* holder = connection_->file_holder()) holder->hold(this, files);
+  if (holder != nullptr) holder->hold(this, files, *running);
   return files;
 }
 

@@ -64,6 +64,8 @@ class FileTable : public sqlite3_vtab {
  protected:
   /// The files as they are now.
   virtual std::shared_ptr<StatementFiles> look() = 0;
+  /// Makes cursors that open from now on look again, even within the running statement.
+  void forget_looks() { looks_.clear(); }
   /// Where the table's paths start from: where they did before, or else the usual places.
   PathBases bases(size_t path_count) const;
   /// The connection's context, in which URLs can be reached while this table is trusted.
@@ -76,10 +78,6 @@ class FileTable : public sqlite3_vtab {
     std::weak_ptr<StatementFiles> files;
     std::optional<RunningStatements> running;  ///< When it was last asked for.
   };
-
-  bool is_in_use();
-  std::shared_ptr<StatementFiles> new_look(const std::optional<RunningStatements>& running);
-  std::shared_ptr<StatementFiles> hold(std::shared_ptr<StatementFiles> files);
 
   std::shared_ptr<Connection> connection_;
   std::shared_ptr<TableRecord> record_;

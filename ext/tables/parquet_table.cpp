@@ -141,6 +141,7 @@ void ParquetTable::insert(std::span<sqlite3_value*> values) {
   if (declaration_ == Declaration::shared) adopt_shared_declaration();
   if (!dataset_ || !dataset_->last_seen()) refresh();
   appender.insert(*dataset_, values);
+  forget_looks();  // A trigger must see the row.
 }
 
 void ParquetTable::end_transaction() noexcept {

@@ -38,8 +38,9 @@ bool ViewRun::next() {
 void ViewRun::start_select() {
   // Running it again may give the rows in another order.
   if (gave_rowid_) {
-    fail(ErrorKind::limit, "a RIGHT or FULL JOIN to a view of more than ", most_recorded_mib,
-         " MB needs an equality; or else copy the view into a table");
+    fail(ErrorKind::limit, "the view's rows take over ", most_recorded_mib,
+         " MB, so a RIGHT or FULL JOIN, or a join that reads their rowid, needs an equality on one "
+         "of the view's columns; or else copy the view into a table");
   }
   rows_.reset();
   rows_ = view_.prepare_rows();

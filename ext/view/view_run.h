@@ -10,7 +10,7 @@ namespace pq::ext {
 /// come and records them, since nothing says whether another will follow. Others use `KeptRows`.
 class ViewRun {
  public:
-  explicit ViewRun(ViewTable& view) : view_(view) {}
+  explicit ViewRun(ViewTable& view) : view_(view), files_(view.connection().db()) {}
 
   /// Goes before the first row that may match the key.
   void find(const ViewKey& key, sqlite3_value** arguments);
