@@ -28,7 +28,9 @@ class Urls(RemoteCase):
                 self.open(self.url, *options)
                 self.server.forget()
                 self.assertEqual(self.rows(TOTALS), EXPECTED_TOTALS)
-                self.assertLess(self.server.sent_bytes, len(large_file()) * 1.5)
+                # Many threads in little memory push out some of each other's bytes.
+                most_copies = 2.5 if "threads=8" in options else 1.5
+                self.assertLess(self.server.sent_bytes, len(large_file()) * most_copies)
 
     def test_what_was_fetched_is_kept_only_within_the_budget(self):
         for memory, is_kept in ("64MB", True), ("8MB", False):
