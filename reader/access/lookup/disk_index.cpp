@@ -33,15 +33,18 @@ void sort_by_fingerprint(Buffer<uint64_t>& entries, Buffer<uint64_t>& spare) {
   }
 }
 
+// Greater than every entry, since no key has `Fingerprints::none`.
+constexpr uint64_t end_of_run = UINT64_MAX;
+
 // Reads a run's entries front to back.
 struct RunReader {
   Range unread;  // In the file.
   Buffer<char> bytes = {};
   size_t next = 0;
 
-  std::optional<uint64_t> take(SpillFile& file, size_t bytes_per_read) {
+  uint64_t take(SpillFile& file, size_t bytes_per_read) {
     if (next == bytes.size()) {
-      if (unread.size() == 0) return std::nullopt;
+      if (unread.size() == 0) return end_of_run;
       file.read(unread.begin, std::min<uint64_t>(unread.size(), bytes_per_read), bytes);
       unread.begin += bytes.size();
       next = 0;
@@ -90,27 +93,32 @@ void DiskIndex::merge(SpillFile& from, std::span<const Range> runs, size_t memor
   const size_t bytes_per_read = std::clamp(memory / 2 / runs.size() / entry_bytes,
                                            least_entries_per_read, entries_per_write) *
                                 entry_bytes;
+  // A tournament, whose leaves are the runs' next entries. Each other node is the lesser of its
+  // children. Unlike a heap, it has no branch to mispredict.
+  const size_t first_leaf = runs.size();
+  std::vector<uint64_t> least(2 * first_leaf, end_of_run);
+  std::vector<size_t> run_of(2 * first_leaf);
   std::vector<RunReader> readers;
-  std::vector<std::pair<uint64_t, size_t>> heap;  // The next entry of each run, least on top.
-  const auto push_next_of = [&](size_t run) {
-    if (const std::optional<uint64_t> entry = readers[run].take(from, bytes_per_read)) {
-      heap.emplace_back(*entry, run);
-      std::push_heap(heap.begin(), heap.end(), std::greater());
+  const auto advance = [&](size_t run) {
+    size_t node = first_leaf + run;
+    uint64_t entry = least[node] = readers[run].take(from, bytes_per_read);
+    run_of[node] = run;
+    for (; node > 1; node /= 2) {
+      const size_t if_other_wins = 0 - static_cast<size_t>(least[node ^ 1] < entry);
+      run_of[node / 2] = run ^= (run ^ run_of[node ^ 1]) & if_other_wins;
+      least[node / 2] = entry = std::min(entry, least[node ^ 1]);
     }
   };
   for (const Range& run : runs) {
     readers.push_back({.unread = run});
-    push_next_of(readers.size() - 1);
+    advance(readers.size() - 1);
   }
   Buffer<uint64_t> merged;
-  while (!heap.empty()) {
-    std::pop_heap(heap.begin(), heap.end(), std::greater());
-    const auto [entry, run] = heap.back();
-    heap.pop_back();
-    push_next_of(run);
-    if (merged.size() % entries_per_block == 0) first_of_block_.push_back(entry);
-    merged.push_back(entry);
-    if (merged.size() < entries_per_write && !heap.empty()) continue;
+  while (least[1] != end_of_run) {
+    if (merged.size() % entries_per_block == 0) first_of_block_.push_back(least[1]);
+    merged.push_back(least[1]);
+    advance(run_of[1]);
+    if (merged.size() < entries_per_write && least[1] != end_of_run) continue;
     file_->append(bytes_of(merged));
     merged.clear();
     interrupt.check();
