@@ -133,7 +133,7 @@ size_t find_option(const Argument& argument, std::span<const std::string_view> n
       is_given[i] = true;
       return i;
     }
-    known += concat(i == 0 ? "" : ", ", names[i]);
+    add_to_list(known, names[i]);
   }
   fail(ErrorKind::usage, "unknown option ", quote(argument.name), "; the options are ", known);
 }

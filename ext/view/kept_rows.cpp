@@ -1,13 +1,11 @@
 #include "ext/view/kept_rows.h"
 
+#include "reader/base/text.h"
+
 namespace pq::ext {
 namespace {
 
 constexpr int64_t rows_between_interrupts = 4096;
-
-void add_to_list(std::string& list, std::string_view item) {
-  list += concat(list.empty() ? "" : ", ", item);
-}
 
 // A primary key cannot hold NULL, so an empty blob stands for it.
 std::string without_null(std::string_view value) { return concat("ifnull(", value, ", x'')"); }

@@ -30,8 +30,8 @@ std::string declaration_from_types(sqlite3* db, const std::string& select) {
   int index = 0;
   for (const std::string& name : column_names(statement.get())) {
     const char* type = sqlite3_column_decltype(statement.get(), index++);
-    columns += concat(columns.empty() ? "" : ", ", quote_identifier(name), " ",
-                      type_with(affinity_of(type != nullptr ? type : "")));
+    add_to_list(columns, concat(quote_identifier(name), " ",
+                                type_with(affinity_of(type != nullptr ? type : ""))));
   }
   return concat("CREATE TABLE x(", columns, ")");
 }
@@ -53,8 +53,7 @@ std::vector<Affinity> affinities_in(std::string_view declaration) {
 std::string select_of(std::span<const std::string_view> arguments) {
   // SQLite has cut the text at its commas.
   std::string sql;
-  for (const std::string_view argument : arguments)
-    sql += concat(sql.empty() ? "" : ", ", argument);
+  for (const std::string_view argument : arguments) add_to_list(sql, argument);
   std::vector<Token> tokens = tokenize(sql);
   if (tokens.size() == 2 &&
       (tokens[0].type == Token::Type::string || tokens[0].type == Token::Type::quoted_name)) {

@@ -19,6 +19,10 @@ bool equal_ignoring_case(std::string_view a, std::string_view b) {
                     [](char x, char y) { return ascii_lower(x) == ascii_lower(y); });
 }
 
+void add_to_list(std::string& list, std::string_view item) {
+  list.append(list.empty() ? "" : ", ").append(item);
+}
+
 std::string_view trim(std::string_view text) {
   const size_t first = text.find_first_not_of(ascii_spaces);
   if (first == std::string_view::npos) return {};

@@ -23,6 +23,9 @@ bool equal_ignoring_case(std::string_view a, std::string_view b);
 /// `text` without the ASCII white space at its ends.
 std::string_view trim(std::string_view text);
 
+/// Appends `item` to `list`, after a comma and a space unless `list` is empty.
+void add_to_list(std::string& list, std::string_view item);
+
 /// Consumes the quoted string that `text` starts with, and the white space after it. A doubled
 /// quote stands for one. Throws if the quote is not closed.
 std::string take_quoted(std::string_view& text);
