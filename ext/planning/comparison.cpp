@@ -197,8 +197,8 @@ std::optional<Comparison> plan_comparison(Connection& connection, sqlite3_index_
   Operator& op = comparison.op;
   if (op == is_null || op == is_not_null) return comparison;
   if (op == equal) {
-    // IN must be taken whole, and SQLite tells it from = only among the first 32 constraints.
-    if (index >= 32) return std::nullopt;
+    // IN must be taken whole, so a constraint that may be one unseen is left to SQLite.
+    if (index >= constraints_with_known_in) return std::nullopt;
     if (sqlite3_vtab_in(&info, index, -1) != 0) op = in;
   }
   if (op != in) sqlite3_vtab_rhs_value(&info, index, &comparison.literal);

@@ -13,6 +13,9 @@
 
 namespace pq::ext {
 
+/// SQLite tells IN from = only among this many of a plan's first constraints.
+constexpr int constraints_with_known_in = 32;
+
 enum class Operator : uint8_t {
   equal,
   less,

@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "ext/planning/comparison.h"
 #include "reader/base/text.h"
 
 namespace pq::ext {
 namespace {
-
-// SQLite tells IN from = only among this many constraints.
-constexpr int max_examined_constraints = 32;
 
 std::optional<ViewKeyPart> key_part_at(int index, const Dialect& dialect,
                                        std::span<const Affinity> columns,
@@ -51,7 +49,7 @@ double cost_with(const ViewKey& key) {
 ViewKey plan_view_key(const Dialect& dialect, std::span<const Affinity> columns,
                       sqlite3_index_info& info) {
   ViewKey key;
-  for (int index = 0; index < std::min(info.nConstraint, max_examined_constraints); ++index) {
+  for (int index = 0; index < std::min(info.nConstraint, constraints_with_known_in); ++index) {
     if (std::optional<ViewKeyPart> part = key_part_at(index, dialect, columns, info)) {
       key.push_back(*std::move(part));
       info.aConstraintUsage[index].argvIndex = static_cast<int>(key.size());
