@@ -4,7 +4,7 @@ import sqlite3
 import subprocess
 import sys
 
-from support import ROOT, connect
+from support import ROOT
 from support import parquet_writer as writer
 from support.views import ViewCase
 
@@ -56,8 +56,7 @@ class Lookups(ViewCase):
                                           "AND " + rows.replace("i)", "v.i)", 1))
 
     def test_text_that_starts_like_a_byte_order_mark(self):
-        self.db = connect()
-        self.addCleanup(self.db.close)
+        self.reconnect()
         self.db.executescript("""PRAGMA encoding = 'UTF-16le'; CREATE TABLE o(s TEXT);
                                  INSERT INTO o VALUES (char(0xFEFF) || 'a'), ('a')""")
         self.view("SELECT rowid AS id, s FROM o")
@@ -161,8 +160,7 @@ class OneStatement(ViewCase):
         self.assertEqual([(1,)] * 3, paused.fetchall())
 
     def test_a_function_s_own_statement_is_not_taken_for_the_view_s(self):
-        self.db = connect(cached_statements=0)
-        self.addCleanup(self.db.close)
+        self.reconnect(cached_statements=0)
         self.open(self.tmp / "t")
         self.db.create_function("counted", 0, lambda: self.one("SELECT count(*) FROM t"))
         self.view("SELECT counted() FROM (VALUES (1), (2), (3), (4))")

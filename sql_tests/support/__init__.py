@@ -58,6 +58,10 @@ class Case(unittest.TestCase):
         self.db = connect()
         self.addCleanup(lambda: self.db.close())
 
+    def reconnect(self, *arguments, **options):
+        self.db.close()
+        self.db = connect(*arguments, **options)
+
     def open(self, path, *options, name="t", module="parquet"):
         """Creates a table; a relative path is that of a fixture."""
         self.db.execute(f"DROP TABLE IF EXISTS temp.{name}")

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from unittest import mock
 
-from support import Case, connect, literal
+from support import Case, literal
 from support.fault_server import FaultServer
 from support.parquet_writer import write_table
 from support.servers import isolated_environment
@@ -55,10 +55,6 @@ class RemoteCase(Case):
         server = FaultServer()
         self.addCleanup(server.close)
         return server
-
-    def reconnect(self, *arguments):
-        self.db.close()
-        self.db = connect(*arguments)
 
     def open(self, path, *options, name="t", module="parquet"):
         self.db.execute(f"DROP TABLE IF EXISTS temp.{name}")
