@@ -76,27 +76,31 @@ void parallel_for(size_t count, const Threads& threads, const Interrupt& interru
   size_t failed_index = count;
   std::exception_ptr failure;
 
-  const auto note_failure = [&](size_t index) {
-    next = count;
-    const std::lock_guard lock(mutex);
-    if (index >= failed_index) return;
-    failed_index = index;
-    failure = std::current_exception();
-  };
   // Returns whether it was interrupted.
   const auto drain = [&](const auto& before_each) {
-    for (size_t index = next++; index < count; index = next++) {
-      try {
+    size_t index = next++;
+    std::exception_ptr caught;
+    bool is_interrupt = false;
+    try {
+      for (; index < count; index = next++) {
         before_each();
         work(index);
-      } catch (const Error& error) {
-        note_failure(index);
-        return error.kind() == ErrorKind::interrupted;
-      } catch (...) {
-        note_failure(index);
       }
+      return false;
+    } catch (const Error& error) {
+      is_interrupt = error.kind() == ErrorKind::interrupted;
+      caught = std::current_exception();
+    } catch (...) {
+      caught = std::current_exception();
     }
-    return false;
+    next = count;
+    const std::lock_guard lock(mutex);
+    // Handed over whole, once its handler has ended, so that no two threads ever hold one error.
+    if (index < failed_index) {
+      failed_index = index;
+      failure = std::move(caught);
+    }
+    return is_interrupt;
   };
   const WaitScope scope(interrupt);
   Workers workers(threads.at_most(count), [&] { drain([] {}); });

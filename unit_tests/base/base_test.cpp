@@ -1,5 +1,7 @@
 #include <atomic>
+#include <chrono>
 #include <set>
+#include <thread>
 
 #include "reader/base/cache.h"
 #include "reader/base/parallel.h"
@@ -98,6 +100,24 @@ TEST_CASE("parallel_for visits each index once, and reports the first failure") 
             if (index >= 7) fail(ErrorKind::io, index);
           });
         }) == "7");
+}
+
+TEST_CASE("parallel_for prefers a worker's later failure to the caller's at a higher index") {
+  std::atomic<bool> has_worker_begun = false;
+  std::atomic<bool> is_caller_failing = false;
+  const auto work = [&](size_t index) {
+    if (index == 0) return has_worker_begun.wait(false);
+    std::atomic<bool>& reached = index == 1 ? has_worker_begun : is_caller_failing;
+    reached = true;
+    reached.notify_all();
+    if (index == 1) {
+      is_caller_failing.wait(false);
+      // A pause orders the failures without telling ThreadSanitizer so.
+      std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    }
+    fail(ErrorKind::io, index);
+  };
+  CHECK(error_of([&] { parallel_for(3, Threads(2), {}, work); }) == "1");
 }
 
 }  // namespace pq::test
