@@ -1,6 +1,7 @@
 """Delta Lake tables, written action by action."""
 import json
 import shutil
+import time
 
 from support import Case
 from support import parquet_writer as pw
@@ -69,6 +70,20 @@ class Log(DeltaCase):
             checkpoint(table, c)
             clean_up(table)
             self.assertEqual([3], self.column("SELECT id FROM t"))
+
+    def test_open_table_notices_commits_after_lost_ones(self):
+        for lost in (1, 5):
+            table, b, c = self.three_commits()
+            # What is from this tick of the clock is read again anyway.
+            time.sleep(0.05)
+            self.assertEqual([2, 3], self.ids())
+            for _ in range(lost):
+                table.commit(c)
+            table.commit(remove(b))
+            for version in range(4, 4 + lost):
+                table.commit_file(version).unlink()
+            with self.fails(table.commit_file(4).name, "missing"):
+                self.column("SELECT id FROM t")
 
     def test_checkpoint_with_sidecars(self):
         table, b, c = self.three_commits()

@@ -52,6 +52,22 @@ class LakesOnS3(RemoteCase):
         self.assertEqual({request.path for request in self.server.requests
                           if request.path.endswith(".parquet")}, {"/b/t/new.parquet"})
 
+    def test_an_unchanged_log_takes_two_requests_and_a_lost_commit_is_noticed(self):
+        table = write_delta(self.tmp / "t")
+        (table.log / "_last_checkpoint").write_text("{}")
+        self.upload()
+        self.open("s3://b/t")
+        self.server.forget()
+        self.assertEqual(self.rows("SELECT id FROM t WHERE id > 50"), [])
+        self.assertEqual(len(self.server.requests), 2)
+        for number in (98, 99):
+            table.commit(table.file(f"{number}.parquet", {"id": [number]}))
+        lost = table.commit_file(table.version - 1)
+        lost.unlink()
+        self.upload()
+        with self.fails(lost.name, "missing"):
+            self.rows("SELECT id FROM t")
+
     def test_a_folder_above_a_table_is_refused(self):
         write_delta(self.tmp / "above/t")
         self.upload()

@@ -22,6 +22,8 @@ struct PathInfo {
   uint64_t size = 0;
   /// Opaque. A file's differs whenever its contents may; a folder's tells it from other folders.
   std::string version;
+  /// Opaque. A local folder's changes as names come and go, if its file system keeps track.
+  std::string names_version = {};
 };
 
 struct FolderEntry {
@@ -35,6 +37,7 @@ struct TreeFilter {
 
   std::string name_start = {};   ///< What the wanted names in the top folder start with.
   FolderTest wants_folder = {};  ///< Empty for all.
+  std::string after_name = {};   ///< What the wanted names sort after.
 };
 
 /// Work that was started ahead of its need, and that is given up when the last copy is dropped.

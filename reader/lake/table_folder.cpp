@@ -104,6 +104,15 @@ std::vector<FolderEntry> TableFolder::list(const Place& folder) const {
   }
 }
 
+std::optional<std::vector<FolderEntry>> TableFolder::list_tree(const Place& folder,
+                                                               const TreeFilter& filter) const {
+  return system_for(folder)->list_tree(folder.location, filter);
+}
+
+std::string TableFolder::names_version(const Place& folder) const {
+  return is_url(folder.location) ? "" : system_for(folder)->inspect(folder.location).names_version;
+}
+
 PathInfo TableFolder::inspect(const Place& folder, const FolderEntry& entry) const {
   if (entry.info) return *entry.info;
   const Place place = folder / entry.name;

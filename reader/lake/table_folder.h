@@ -41,6 +41,11 @@ class TableFolder {
 
   /// Empty if there is no such folder.
   std::vector<FolderEntry> list(const Place& folder) const;
+  /// As `FileSystem::list_tree`.
+  std::optional<std::vector<FolderEntry>> list_tree(const Place& folder,
+                                                    const TreeFilter& filter) const;
+  /// As `PathInfo::names_version`. Asks nothing of a server.
+  std::string names_version(const Place& folder) const;
   /// What an entry of a listing leads to.
   PathInfo inspect(const Place& folder, const FolderEntry& entry) const;
 

@@ -112,7 +112,8 @@ std::vector<FolderEntry> S3FileSystem::list(const std::string& folder) const {
 
 std::optional<std::vector<FolderEntry>> S3FileSystem::list_tree(const std::string& folder,
                                                                 const TreeFilter& filter) const {
-  return list_by(folder, {.name_start = filter.name_start}, filter.wants_folder);
+  return list_by(folder, {.name_start = filter.name_start, .after_name = filter.after_name},
+                 filter.wants_folder);
 }
 
 std::shared_ptr<const File> S3FileSystem::open(const FileEntry& entry) const {

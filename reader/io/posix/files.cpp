@@ -54,8 +54,7 @@ FileStamp stamp_of(const struct stat& status) {
           .unsettled_at = 0};
 }
 
-std::string version_of(const struct stat& status) {
-  if (!S_ISREG(status.st_mode)) return concat(status.st_dev, ":", status.st_ino);
+std::string contents_version(const struct stat& status) {
   FileStamp stamp = stamp_of(status);
   if (is_this_tick(stamp.status_changed)) stamp.unsettled_at = now_by(CLOCK_MONOTONIC);
   return stamp.version();
@@ -128,7 +127,9 @@ class PosixFileSystem final : public FileSystem {
                 : S_ISDIR(status.st_mode) ? PathType::folder
                                           : PathType::special;
     info.size = static_cast<uint64_t>(status.st_size);
-    info.version = version_of(status);
+    info.version = info.type == PathType::file ? contents_version(status)
+                                               : concat(status.st_dev, ":", status.st_ino);
+    if (info.type == PathType::folder) info.names_version = contents_version(status);
     return info;
   }
 

@@ -54,7 +54,7 @@ FileStamp stamp_of(const Handle& file, const BY_HANDLE_FILE_INFORMATION& status)
           .unsettled_at = 0};
 }
 
-std::string file_version(FileStamp stamp) {
+std::string contents_version(FileStamp stamp) {
   // The clock that stamps files ticks 64 times a second, and counts in units of 100 ns.
   constexpr uint64_t tick = 156'250;
   static std::atomic<uint64_t> unsettled_versions = 0;
@@ -98,15 +98,16 @@ PathInfo describe(const Handle& found, const std::string& location, PathInfo inf
     return info;
   }
   const auto status = located([&] { return quote(location); }, [&] { return status_of(found); });
+  const FileStamp stamp = stamp_of(found, status);
   if ((status.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
     info.type = PathType::folder;
+    info.names_version = contents_version(stamp);
     info.version = folder_version(found, location);
     return info;
   }
-  const FileStamp stamp = stamp_of(found, status);
   info.type = PathType::file;
   info.size = stamp.contents.size;
-  info.version = file_version(stamp);
+  info.version = contents_version(stamp);
   return info;
 }
 

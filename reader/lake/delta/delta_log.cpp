@@ -67,9 +67,13 @@ class DeltaLog final : public LakeLog {
 
   std::shared_ptr<const LakeVersion> read() override {
     const bool is_same_table = result_ && folder_->is_unchanged(state_.last_read);
-    if (is_same_table && (wanted_ || !may_have_later_version())) return result_;
+    if (is_same_table && wanted_) return result_;
+    std::string names_version = folder_->names_version(log_folder(*folder_));
+    if (is_same_table && names_version == listed_names_version_ && !may_have_later_version())
+      return result_;
     Segment segment;
     with_patience([&] { segment = find_segment(is_same_table); });
+    listed_names_version_ = std::move(names_version);
     if (segment.continues && segment.version == state_.version) return result_;
     result_ = nullptr;
     if (!segment.continues) state_ = {};
@@ -97,8 +101,7 @@ class DeltaLog final : public LakeLog {
   // Old commits are cleaned up oldest first, so while the last one read is there, so is any next.
   // A checkpoint may outlast the commits after it.
   bool may_have_later_version() const {
-    return !state_.is_last_a_commit ||
-           folder_->find_if_there(commit_file(*folder_, state_.version + 1)).has_value();
+    return !state_.is_last_a_commit || has_later_version(*folder_, state_.version);
   }
 
   Segment find_segment(bool can_continue) const {
@@ -214,6 +217,7 @@ class DeltaLog final : public LakeLog {
   std::shared_ptr<const TableFolder> folder_;
   std::optional<int64_t> wanted_;
   State state_;
+  std::string listed_names_version_;  // It shows later commits even if the next one is lost.
   std::shared_ptr<const LakeVersion> result_;  // Null unless `state_` is whole.
 };
 

@@ -36,6 +36,13 @@ Place checksum_file(const TableFolder& folder, int64_t version) {
   return log_folder(folder) / name_of(version, ".crc");
 }
 
+bool has_later_version(const TableFolder& folder, int64_t version) {
+  // Every version is padded with a 0, which tells it from `_last_checkpoint` and the like.
+  const TreeFilter later = {.name_start = "0", .after_name = name_of(version, ".json")};
+  if (const auto entries = folder.list_tree(log_folder(folder), later)) return !entries->empty();
+  return folder.find_if_there(commit_file(folder, version + 1)).has_value();
+}
+
 LogFiles::LogFiles(const TableFolder& folder) : folder_(folder) {
   constexpr std::string_view checkpoint = "checkpoint.";
   for (const FolderEntry& entry : folder.list(log_folder(folder))) {

@@ -16,6 +16,10 @@ Place commit_file(const TableFolder& folder, int64_t version);
 /// Some writers sum up the table here after each commit.
 Place checksum_file(const TableFolder& folder, int64_t version);
 
+/// Whether the log names a version after this one, found without listing all of it. On a local disk
+/// only the very next commit is looked for.
+bool has_later_version(const TableFolder& folder, int64_t version);
+
 struct Checkpoint {
   int64_t version = 0;
   std::vector<FileEntry> parts;

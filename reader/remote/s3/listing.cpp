@@ -55,7 +55,7 @@ std::shared_ptr<Exchange> S3Listing::start_page(const Query& query) const {
   add("list-type", "2");
   add("max-keys", query.max_keys);
   add("prefix", prefix_ + query.name_start);
-  add("start-after", query.start_after);
+  if (!query.after_name.empty()) add("start-after", prefix_ + query.after_name);
   return make_requester_(std::move(bucket))
       .start({.max_body_bytes = max_page_body_bytes, .decompress = true});
 }
@@ -101,11 +101,11 @@ std::vector<FolderEntry> S3Listing::read_all(Query query,
     const std::string last = page.objects.empty() ? "" : page.objects.back().key;
     const std::string name = wants_folder && is_entry(last) ? last.substr(prefix_.size()) : "";
     const std::string_view unwanted = unwanted_folder(name, wants_folder);
-    const std::string past_unwanted = concat(prefix_, unwanted, last_character);
-    const bool skips = !unwanted.empty() && past_unwanted > last;
+    const std::string past_unwanted = concat(unwanted, last_character);
+    const bool skips = !unwanted.empty() && past_unwanted > name;
     query.continuation_token = skips ? "" : page.next_token;
-    query.start_after = skips ? past_unwanted : "";
-    if (!visited.insert(query.continuation_token + query.start_after).second) {
+    query.after_name = skips ? past_unwanted : "";
+    if (!visited.insert(query.continuation_token + query.after_name).second) {
       fail(ErrorKind::io, "the server's listing goes round in circles");
     }
   }

@@ -19,7 +19,7 @@ class S3Listing {
     std::string delimiter = {};
     std::string max_keys = {};
     std::string continuation_token = {};
-    std::string start_after = {};
+    std::string after_name = {};  ///< Also after the folder's prefix.
   };
 
   /// Given the bucket's URL with a query, says how to send it.
