@@ -10,12 +10,12 @@ JsonColumnReader::JsonColumnReader(Shape shape, std::span<const std::unique_ptr<
       first_leaf_(shape_.field->first_leaf),
       mapping_(mapping),
       json_(mapping.options()) {
-  for (const auto& chunk : chunks) cursors_.push_back(std::make_unique<LeafCursor>(*chunk));
+  for (const auto& chunk : chunks) leaves_.push_back(std::make_unique<Leaf>(*chunk));
 }
 
 size_t JsonColumnReader::held_bytes() const {
   size_t total = 0;
-  for (const auto& leaf : cursors_) total += leaf->held_bytes();
+  for (const auto& leaf : leaves_) total += leaf->cursor.held_bytes() + leaf->known.held_bytes();
   return total;
 }
 
@@ -50,7 +50,7 @@ void JsonColumnReader::read_text(const Selection& rows, Vector& out) {
 }
 
 inline bool JsonColumnReader::write_row(uint64_t row) {
-  for (const auto& leaf : cursors_) leaf->seek(row);
+  for (const auto& leaf : leaves_) leaf->cursor.seek(row);
   const bool is_present = !take_null(shape_);
   if (is_present) {
     json_.start_value();
@@ -58,14 +58,14 @@ inline bool JsonColumnReader::write_row(uint64_t row) {
     write_present(shape_);
     json_.check_length();
   }
-  for (const auto& leaf : cursors_) leaf->finish_row();
+  for (const auto& leaf : leaves_) leaf->cursor.finish_row();
   return is_present;
 }
 
 // Where a field is NULL or empty, each of its leaves holds one entry with no value.
 void JsonColumnReader::skip_entry(const Field& field) {
   for (size_t i = 0; i < field.leaf_count; ++i)
-    cursors_[field.first_leaf - first_leaf_ + i]->take();
+    leaves_[field.first_leaf - first_leaf_ + i]->cursor.take();
 }
 
 inline bool JsonColumnReader::take_null(const Shape& shape) {
@@ -77,18 +77,31 @@ inline bool JsonColumnReader::take_null(const Shape& shape) {
 }
 
 inline void JsonColumnReader::write(const Shape& shape) {
-  const bool is_integer =
-      shape.form == Form::leaf && !shape.promoted && shape.field->type.meaning == Meaning::integer;
-  if (!is_integer) return write_any(shape);
-  const std::optional<int64_t> number = cursor(*shape.field).take_integer();
+  if (shape.form != Form::leaf) return write_any(shape);
+  Leaf& leaf = leaf_of(*shape.field);
+  const std::optional<uint32_t> code = leaf.cursor.code();
+  if (!code) return write_leaf(shape);
+  if (const DictionaryJson::Entry* known = leaf.known.find(*code)) {
+    leaf.cursor.skip_coded();
+    return json_.raw_start(known->text, known->size);
+  }
+  const size_t start = json_.size();
+  write_leaf(shape);
+  leaf.known.offer(*code, json_.text().substr(start));
+}
+
+void JsonColumnReader::write_leaf(const Shape& shape) {
+  LeafCursor& values = cursor(*shape.field);
+  if (shape.promoted) return write_promoted(values.take(), shape.field->type, *shape.promoted);
+  if (shape.field->type.meaning != Meaning::integer)
+    return json_.leaf(values.take(), shape.field->type);
+  const std::optional<int64_t> number = values.take_integer();
   return number ? json_.integer(*number) : json_.raw("null");
 }
 
 void JsonColumnReader::write_any(const Shape& shape) {
-  if (shape.promoted) {
-    write_promoted(cursor(*shape.field).take(), shape.field->type, *shape.promoted);
-  } else if (shape.form == Form::leaf) {
-    json_.leaf(cursor(*shape.field).take(), shape.field->type);
+  if (shape.form == Form::leaf) {
+    write_leaf(shape);
   } else if (shape.form == Form::constant) {
     json_.raw(shape.json);
   } else if (take_null(shape)) {

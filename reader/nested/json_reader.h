@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "reader/column/column_reader.h"
+#include "reader/nested/dictionary_json.h"
 #include "reader/nested/json_writer.h"
 #include "reader/nested/leaf_cursor.h"
 #include "reader/nested/map_entries.h"
@@ -26,8 +27,16 @@ class JsonColumnReader final : public ColumnReader {
   size_t held_bytes() const override;
 
  private:
-  /// The cursor of the field's first leaf, whose levels stand for the field's.
-  LeafCursor& cursor(const Field& field) { return *cursors_[field.first_leaf - first_leaf_]; }
+  struct Leaf {
+    explicit Leaf(const Chunk& chunk) : cursor(chunk) {}
+
+    LeafCursor cursor;
+    DictionaryJson known;
+  };
+
+  /// The field's first leaf, whose levels stand for the field's.
+  Leaf& leaf_of(const Field& field) { return *leaves_[field.first_leaf - first_leaf_]; }
+  LeafCursor& cursor(const Field& field) { return leaf_of(field).cursor; }
 
   /// Whether the value is NULL, in which case it is consumed.
   bool take_null(const Shape& shape);
@@ -38,6 +47,7 @@ class JsonColumnReader final : public ColumnReader {
   bool write_row(uint64_t row);
   [[gnu::always_inline]] inline void write(const Shape& shape);
   void write_any(const Shape& shape);
+  void write_leaf(const Shape& shape);
   void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
   void write_object(const Shape& shape);
@@ -54,7 +64,7 @@ class JsonColumnReader final : public ColumnReader {
   Shape shape_;
   size_t first_leaf_;
   const Mapping& mapping_;
-  std::vector<std::unique_ptr<LeafCursor>> cursors_;
+  std::vector<std::unique_ptr<Leaf>> leaves_;
   JsonWriter json_;
   MapEntries map_entries_;
 };

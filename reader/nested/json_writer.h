@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -36,6 +37,12 @@ class JsonWriter {
     if (json.size() >= 4 && json.size() <= 8) return copy_ends<uint32_t>(json, out);
     if (json.size() > 8 && json.size() <= 16) return copy_ends<uint64_t>(json, out);
     json.copy(out, json.size());
+  }
+  /// The first `size` bytes of `json`.
+  template <size_t N>
+  [[gnu::always_inline]] void raw_start(const std::array<char, N>& json, size_t size) {
+    static_assert(N <= buffer_padding);
+    std::memcpy(extend(size), json.data(), N);
   }
 
   /// Bytes that are not UTF-8 become U+FFFD.

@@ -45,6 +45,18 @@ class LeafCursor {
     return has_value ? values_.at(value_position_++) : Value();
   }
 
+  /// The place of the next entry's value in the chunk's dictionary, if it has one.
+  [[gnu::always_inline]] std::optional<uint32_t> code() {
+    if (definition() != present_level_ || !values_.dictionary) return std::nullopt;
+    return values_.codes[value_position_];
+  }
+
+  /// Consumes an entry that has a `code`.
+  void skip_coded() {
+    ++position_;
+    ++value_position_;
+  }
+
   /// As `take`, for a leaf whose values are stored as integers.
   [[gnu::always_inline]] std::optional<int64_t> take_integer() {
     const bool has_value = definition() == present_level_;

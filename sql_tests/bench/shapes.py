@@ -75,10 +75,26 @@ def nested_file(work):
     return made(work.folder / "nested.parquet", write)
 
 
+def baskets_file(work):
+    def write(out):
+        ids = np.arange(1_000_000)
+        offsets = np.concatenate([[0], np.cumsum(ids % 4)])
+        items = np.arange(offsets[-1])
+        pq.write_table(pa.table({
+            "tags": pa.ListArray.from_arrays(offsets, pa.StructArray.from_arrays(
+                [pa.array(items * 7 % 300).cast("string"), items * 13 % 900 / 7, items % 9],
+                ["item", "price", "count"])),
+            "box": pa.StructArray.from_arrays(
+                [pa.array(ids % 900 + 18_000, pa.int32()).cast(pa.date32()), ids / 977],
+                ["day", "distance"])}), out)
+    return made(work.folder / "baskets.parquet", write)
+
+
 def nested(work):
     sql = "SELECT sum(length({0}(tags)) + length({0}(box))) FROM lineitem"
-    yield "A list and a struct as JSON, 2 million rows", against_duckdb(
-        work, nested_file(work), sql.format(""), sql.format("to_json"))
+    for what, path in [("A list and a struct as JSON, 2 million rows", nested_file(work)),
+                       ("Structs of reals and dates as JSON, a million rows", baskets_file(work))]:
+        yield what, against_duckdb(work, path, sql.format(""), sql.format("to_json"))
 
 
 def wide(work):
