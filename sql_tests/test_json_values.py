@@ -28,7 +28,7 @@ class JsonValues(Case):
         groups, expected = [], []
         for first in "ab":
             # Escapes make some longer as JSON, and the last page has left the dictionary.
-            entries = [(first + '"' * (n % 2) + str(n)).ljust(n % 40, "x") for n in range(5000)]
+            entries = [(first + '"' * (n % 2) + str(n)).ljust(n % 40, "x") for n in range(3000)]
             codes = choose.choices(range(len(entries)), k=30_000)
             pages = (w.dictionary_page(w.plain(w.BYTE_ARRAY, entries), len(entries))
                      + coded_page(codes, 3) + w.chunk(w.BYTE_ARRAY, [first], [1], [0]).pages)

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <string_view>
 #include <vector>
 
+#include "reader/base/limits.h"
+
 namespace pq {
 
-/// The JSON of a chunk's first dictionary entries, where it is short, so each is formatted once.
+/// The JSON of a small dictionary's entries, where it is short, so that each is formatted once.
 class DictionaryJson {
  public:
   /// Copied whole, which is quicker than copying a varying length.
@@ -16,14 +19,23 @@ class DictionaryJson {
     uint8_t size = 0;  ///< 0 until it is known.
   };
 
+  /// For a chunk of `value_count` values, in a column of `leaf_count` leaves.
+  DictionaryJson(uint64_t value_count, size_t leaf_count)
+      : max_entries_(std::min<uint64_t>(value_count / least_uses,
+                                        column_bytes / sizeof(Entry) / leaf_count)) {}
+
+  /// Whether looking up the entries of such a dictionary is quicker than formatting them.
+  bool suits(size_t dictionary_size) const { return dictionary_size <= max_entries_; }
+
   /// Null if it is not known.
   const Entry* find(uint32_t code) const {
     return code < entries_.size() && entries_[code].size != 0 ? &entries_[code] : nullptr;
   }
 
   void offer(uint32_t code, std::string_view json) {
-    // Growing only with use spares a look-up of a few rows from clearing many entries.
-    if (code >= max_entries || json.size() > sizeof Entry::text || code > offers_++) return;
+    // It has no more entries than offers, so a look-up of a few rows has few to clear.
+    ++offers_;
+    if (code >= std::min(offers_, max_entries_) || json.size() > sizeof Entry::text) return;
     if (code >= entries_.size()) entries_.resize(code + 1);
     Entry& entry = entries_[code];
     entry.size = static_cast<uint8_t>(json.copy(entry.text.data(), json.size()));
@@ -32,8 +44,11 @@ class DictionaryJson {
   size_t held_bytes() const { return entries_.capacity() * sizeof(Entry); }
 
  private:
-  static constexpr uint32_t max_entries = 4096;
+  static constexpr uint64_t least_uses = 8;
+  // For all the leaves together, so that they stay in the processor's cache.
+  static constexpr size_t column_bytes = 512 * kib;
 
+  size_t max_entries_;
   std::vector<Entry> entries_;
   size_t offers_ = 0;
 };

@@ -10,7 +10,7 @@ JsonColumnReader::JsonColumnReader(Shape shape, std::span<const std::unique_ptr<
       first_leaf_(shape_.field->first_leaf),
       mapping_(mapping),
       json_(mapping.options()) {
-  for (const auto& chunk : chunks) leaves_.push_back(std::make_unique<Leaf>(*chunk));
+  for (const auto& chunk : chunks) leaves_.push_back(std::make_unique<Leaf>(*chunk, chunks.size()));
 }
 
 size_t JsonColumnReader::held_bytes() const {
@@ -77,21 +77,17 @@ inline bool JsonColumnReader::take_null(const Shape& shape) {
 }
 
 inline void JsonColumnReader::write(const Shape& shape) {
-  if (shape.form != Form::leaf) return write_any(shape);
+  if (shape.form != Form::leaf) return write_group(shape);
   Leaf& leaf = leaf_of(*shape.field);
+  if (!leaf.known.suits(leaf.cursor.dictionary_size())) return write_leaf(shape, leaf.cursor);
   const std::optional<uint32_t> code = leaf.cursor.code();
-  if (!code) return write_leaf(shape);
-  if (const DictionaryJson::Entry* known = leaf.known.find(*code)) {
-    leaf.cursor.skip_coded();
-    return json_.raw_start(known->text, known->size);
-  }
-  const size_t start = json_.size();
-  write_leaf(shape);
-  leaf.known.offer(*code, json_.text().substr(start));
+  const DictionaryJson::Entry* known = code ? leaf.known.find(*code) : nullptr;
+  if (known == nullptr) return write_and_remember(shape, code);
+  leaf.cursor.skip_coded();
+  json_.raw_start(known->text, known->size);
 }
 
-void JsonColumnReader::write_leaf(const Shape& shape) {
-  LeafCursor& values = cursor(*shape.field);
+inline void JsonColumnReader::write_leaf(const Shape& shape, LeafCursor& values) {
   if (shape.promoted) return write_promoted(values.take(), shape.field->type, *shape.promoted);
   if (shape.field->type.meaning != Meaning::integer)
     return json_.leaf(values.take(), shape.field->type);
@@ -99,10 +95,15 @@ void JsonColumnReader::write_leaf(const Shape& shape) {
   return number ? json_.integer(*number) : json_.raw("null");
 }
 
-void JsonColumnReader::write_any(const Shape& shape) {
-  if (shape.form == Form::leaf) {
-    write_leaf(shape);
-  } else if (shape.form == Form::constant) {
+void JsonColumnReader::write_and_remember(const Shape& shape, std::optional<uint32_t> code) {
+  Leaf& leaf = leaf_of(*shape.field);
+  const size_t start = json_.size();
+  write_leaf(shape, leaf.cursor);
+  if (code) leaf.known.offer(*code, json_.text().substr(start));
+}
+
+void JsonColumnReader::write_group(const Shape& shape) {
+  if (shape.form == Form::constant) {
     json_.raw(shape.json);
   } else if (take_null(shape)) {
     json_.raw("null");
@@ -165,7 +166,7 @@ void JsonColumnReader::write_object(const Shape& shape) {
     if (child.key.empty()) {
       // Writing the field is what moves its cursors past it.
       JsonWriter kept = std::exchange(json_, {});
-      write_any(child);
+      write(child);
       json_ = std::move(kept);
       continue;
     }
@@ -181,7 +182,7 @@ void JsonColumnReader::write_map(const Shape& shape) {
   const size_t first = map_entries_.size();
   write_entries(shape, "{}", [&] {
     const size_t start = json_.size();
-    write_any(shape.children[0]);
+    write(shape.children[0]);
     json_.stringify_from(start);
     json_.check_length();
     map_entries_.add_key(start, json_.size());

@@ -28,7 +28,8 @@ class JsonColumnReader final : public ColumnReader {
 
  private:
   struct Leaf {
-    explicit Leaf(const Chunk& chunk) : cursor(chunk) {}
+    Leaf(const Chunk& chunk, size_t leaf_count)
+        : cursor(chunk), known(static_cast<uint64_t>(chunk.metadata().num_values), leaf_count) {}
 
     LeafCursor cursor;
     DictionaryJson known;
@@ -46,8 +47,9 @@ class JsonColumnReader final : public ColumnReader {
   /// Adds the row's JSON to the text, unless it is NULL. Returns whether it did.
   bool write_row(uint64_t row);
   [[gnu::always_inline]] inline void write(const Shape& shape);
-  void write_any(const Shape& shape);
-  void write_leaf(const Shape& shape);
+  [[gnu::always_inline]] inline void write_leaf(const Shape& shape, LeafCursor& values);
+  void write_and_remember(const Shape& shape, std::optional<uint32_t> code);
+  void write_group(const Shape& shape);
   void write_promoted(const Value& stored, const LeafType& from, const LeafType& to);
   void write_present(const Shape& shape);
   void write_object(const Shape& shape);

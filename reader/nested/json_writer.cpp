@@ -1,7 +1,6 @@
 #include "reader/nested/json_writer.h"
 
 #include <array>
-#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -36,16 +35,6 @@ size_t invalid_length(std::string_view text) {
     if (utf8_sequence_length(completed) > length) return length;
   }
   return 1;
-}
-
-// A digit in each byte, the first in the lowest. Each step divides every part at once, by 100 and
-// then by 10, with a product and a shift.
-uint64_t eight_digits(uint32_t number) {
-  const uint64_t fours = number / 10'000 | uint64_t{number % 10'000} << 32;
-  const uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007F0000007F;
-  const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
-  const uint64_t tens = (twos * 103 >> 10) & 0x000F000F000F000F;
-  return tens | (twos - tens * 10) << 8;
 }
 
 }  // namespace
@@ -91,16 +80,14 @@ void JsonWriter::hex(std::string_view bytes) {
   raw('"');
 }
 
-void JsonWriter::integer(int64_t number) {
-  if (number >= 0 && number < 100'000'000) {
-    const uint64_t digits = eight_digits(static_cast<uint32_t>(number));
-    const int zeros = std::countr_zero(digits | uint64_t{1} << 56) / 8;
-    const uint64_t text = (digits + 0x3030303030303030) >> (8 * zeros);
-    return raw_start(std::bit_cast<std::array<char, 8>>(text), static_cast<size_t>(8 - zeros));
-  }
+[[gnu::flatten]] void JsonWriter::integer(int64_t number) {
   constexpr size_t most_digits = 20;
   char* start = extend(most_digits);
-  const char* end = std::to_chars(start, start + most_digits, number).ptr;
+  // The narrower type divides faster.
+  const char* end =
+      number >= 0 && number <= UINT32_MAX
+          ? std::to_chars(start, start + most_digits, static_cast<uint32_t>(number)).ptr
+          : std::to_chars(start, start + most_digits, number).ptr;
   text_.resize(static_cast<size_t>(end - text_.data()));
 }
 

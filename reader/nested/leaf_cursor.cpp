@@ -38,6 +38,7 @@ bool LeafCursor::refill() {
   }
   if (overflow != 0) corrupt("a level exceeds the schema's");
   page_.read(values, values_);
+  dictionary_size_ = values_.dictionary ? values_.dictionary->size() : SIZE_MAX;
   undecoded_ -= count;
   size_ = count;
   position_ = 0;

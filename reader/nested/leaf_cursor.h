@@ -45,6 +45,9 @@ class LeafCursor {
     return has_value ? values_.at(value_position_++) : Value();
   }
 
+  /// Of the values last decoded; the greatest size there is if they came from no dictionary.
+  size_t dictionary_size() const { return dictionary_size_; }
+
   /// The place of the next entry's value in the chunk's dictionary, if it has one.
   [[gnu::always_inline]] std::optional<uint32_t> code() {
     if (definition() != present_level_ || !values_.dictionary) return std::nullopt;
@@ -91,6 +94,7 @@ class LeafCursor {
   Buffer<uint32_t> repetitions_;
   Buffer<uint32_t> definitions_;
   Vector values_;
+  size_t dictionary_size_ = SIZE_MAX;
   size_t size_ = 0;
   size_t position_ = 0;
   size_t value_position_ = 0;
