@@ -217,7 +217,9 @@ class DeltaLog final : public LakeLog {
   std::shared_ptr<const TableFolder> folder_;
   std::optional<int64_t> wanted_;
   State state_;
-  std::string listed_names_version_;  // It shows later commits even if the next one is lost.
+  // The log folder's when it was last listed. A change shows later commits even if the next is
+  // lost.
+  std::string listed_names_version_;
   std::shared_ptr<const LakeVersion> result_;  // Null unless `state_` is whole.
 };
 
