@@ -192,11 +192,20 @@ class Rights(ViewCase):
                      [(10**9, [writer.Chunk(writer.INT64, page, 10**9)])] * (rows // 10**9))
         self.open(self.tmp / "endless.parquet", "threads=3")
         self.view("SELECT sum(coalesce(k, 1)) FROM t")
-        timer = threading.Timer(0.05, self.db.interrupt)
-        timer.start()
-        with self.fails("interrupted"):
-            self.rows("SELECT * FROM v")
-        timer.join()
+        ended = threading.Event()
+
+        def interrupt():
+            # One that comes before the statement has started is lost.
+            while not ended.wait(0.05):
+                self.db.interrupt()
+        interrupter = threading.Thread(target=interrupt)
+        interrupter.start()
+        try:
+            with self.fails("interrupted"):
+                self.rows("SELECT * FROM v")
+        finally:
+            ended.set()
+            interrupter.join()
         calls = iter(range(20))
         self.db.set_progress_handler(lambda: next(calls, None) is None, 1000)
         with self.fails("interrupted"):
