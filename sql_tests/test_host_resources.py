@@ -9,8 +9,8 @@ from support import MODULE, ROOT, connect
 from support.long_file import TOTAL, LongFileCase
 
 
-def thread_count():
-    return len(os.listdir("/proc/self/task"))
+def thread_ids():
+    return set(os.listdir("/proc/self/task"))
 
 
 class HostResources(LongFileCase):
@@ -28,23 +28,25 @@ class HostResources(LongFileCase):
         self.assertEqual(before, len(os.listdir("/proc/self/fd")))
 
     def test_one_thread_and_a_tiny_file_start_no_thread(self):
-        self.db.create_function("threads", 0, thread_count)
-        sql = "SELECT max(threads()) FROM t WHERE {} % 999 = 0"
-        idle = thread_count()
-        self.assertGreater(self.one(sql.format("n")), idle)
+        def starts_threads(column):
+            # By identity, since a thread that was joined may still be listed for a moment.
+            earlier = thread_ids()
+            self.db.create_function("new_threads", 0, lambda: len(thread_ids() - earlier))
+            return self.one(f"SELECT max(new_threads()) FROM t WHERE {column} % 999 = 0") > 0
+        self.assertTrue(starts_threads("n"))
         self.open(self.path, "threads=1")
-        self.assertLessEqual(self.one(sql.format("n")), idle)
+        self.assertFalse(starts_threads("n"))
         self.open("pruning.parquet")
-        self.assertLessEqual(self.one(sql.format("id")), idle)
+        self.assertFalse(starts_threads("id"))
 
     def test_paused_cursors_share_the_connections_threads(self):
         self.open(self.path, "threads=8")
-        idle = thread_count()
+        earlier = thread_ids()
         cursors = [self.db.execute(f"SELECT n + {n} FROM t") for n in range(10)]
         most = 0
         for cursor in cursors:
             cursor.fetchmany(10_000)
-            most = max(most, thread_count() - idle)
+            most = max(most, len(thread_ids() - earlier))
         self.assertIn(most, range(1, 11))
         self.assertEqual([(10_000 + n,) for n in range(10)], [c.fetchone() for c in cursors])
 
