@@ -6,7 +6,7 @@ import time
 
 from support.fault_server import Reply
 from support.remote import EXPECTED_TOTALS, TOTALS, RemoteCase, large_file, small_file
-from support.servers import free_port
+from support.servers import CLOSED_PORT
 
 QUERIES = [
     TOTALS,
@@ -230,7 +230,7 @@ class UrlFaults(RemoteCase):
     def test_addresses_that_lead_nowhere(self):
         # No resolver sends a query for a name with a label of over 63 letters.
         for url, words in [(f"http://{'x' * 64}.invalid/a", "unknown host"),
-                           (f"http://127.0.0.1:{free_port()}/a", "cannot connect"),
+                           (f"http://127.0.0.1:{CLOSED_PORT}/a", "cannot connect"),
                            ("http:///a", "host is missing"), ("http://127.0.0.1:99999/a", "port"),
                            ("http://me:hidden@127.0.0.1:1/a", "password"),
                            ("ftp://127.0.0.1/a", "must start with")]:

@@ -1,4 +1,5 @@
 """Starts MinIO and nginx on the loopback address, from where `./dev peers` installs them."""
+import atexit
 import hashlib
 import hmac
 import http.client
@@ -31,13 +32,20 @@ def isolated_environment(home):
     # A test that forgets its endpoint is refused here, instead of reaching AWS.
     return {**kept, "HOME": str(home), "USERPROFILE": str(home),
             "AWS_EC2_METADATA_DISABLED": "true",
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{free_port()}"}
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{CLOSED_PORT}"}
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+def reserve_port():
+    """A port that refuses connections, and that the system gives to nobody else while this process
+    lives. A server that is told of it can still listen there."""
+    holder = socket.socket()
+    atexit.register(holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind(("127.0.0.1", 0))
+    return holder.getsockname()[1]
+
+
+CLOSED_PORT = reserve_port()
 
 
 class Server:
@@ -46,7 +54,7 @@ class Server:
     def __init__(self):
         self.temporary = tempfile.TemporaryDirectory()
         self.folder = Path(self.temporary.name)
-        self.port = free_port()
+        self.port = reserve_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = {"HOME": str(self.folder), "PATH": os.defpath}
 
@@ -124,7 +132,7 @@ class Nginx(Server):
                         "ec_paramgen_curve:prime256v1", "-nodes", "-days", "2", "-subj", "/CN=test",
                         "-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out",
                         self.certificate], env=self.environment, check=True, capture_output=True)
-        tls_port = free_port()
+        tls_port = reserve_port()
         self.tls_url = f"https://127.0.0.1:{tls_port}"
         temporary_paths = "".join(f"{kind}_temp_path {self.folder / kind};"
                                   for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
