@@ -16,8 +16,9 @@ Threads Threads::at_most(size_t count) const {
 }
 
 void Workers::top_up() noexcept {
-  while (running_ + 1 < threads_.count_ && start_one()) {
-  }
+  // Counted once: workers that find nothing to do may end as fast as they start.
+  size_t threads = running_ + 1;
+  while (threads < threads_.count_ && start_one()) ++threads;
 }
 
 bool Workers::start_one() noexcept {

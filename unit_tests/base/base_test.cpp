@@ -91,6 +91,20 @@ TEST_CASE("the cache evicts what was used least recently") {
   CHECK(cache.bytes() == 20);
 }
 
+TEST_CASE("topping up does not go on replacing workers that end at once") {
+  constexpr size_t threads = 64;
+  std::atomic<size_t> started = 0;
+  std::atomic<bool> may_end = false;
+  Workers workers(Threads(threads), [&] {
+    if (++started >= threads) may_end.wait(false);  // Or a failure would never end.
+  });
+  workers.top_up();
+  may_end = true;
+  may_end.notify_all();
+  workers.join();
+  CHECK(started == threads - 1);
+}
+
 TEST_CASE("parallel_for visits each index once, and reports the first failure") {
   std::atomic<size_t> sum = 0;
   parallel_for(100, Threads(4), {}, [&](size_t index) { sum += index; });
