@@ -36,7 +36,8 @@ unpack_arm_packages() {
 }
 
 case $platform in
-  windows-x86_64) install_with_apt llvm-19 wine wine64 ;;
+  # Without the preloader, Wine now and then finds its fixed addresses taken and does not start.
+  windows-x86_64) install_with_apt llvm-19 wine wine64 wine64-preloader ;;
   linux-aarch64) install_with_apt llvm-19 qemu-user ;;
   linux-x86_64 | macos-arm64 | macos-x86_64) install_with_apt llvm-19 ;;
   *) echo "There is no platform '$platform'." >&2 && exit 2 ;;
