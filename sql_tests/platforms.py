@@ -47,8 +47,11 @@ class Runnable(Packed):
             timeout=1800)
 
     def run_shell(self, script):
-        return self.run_program(self.sqlite, "-batch", "-init", self.no_file, "-cmd",
-                                f".load '{self.module}'", script=script, folder=FIXTURES).stdout
+        done = self.run_program(self.sqlite, "-batch", "-init", self.no_file, "-cmd",
+                                f".load '{self.module}'", script=script, folder=FIXTURES)
+        # A failed statement gives 1, and says why. A crash may come after the last row.
+        self.assertIn(done.returncode, (0, 1), done.stdout)
+        return done.stdout
 
     def check_unit_tests(self):
         done = self.run_program(unit_tests_of(self.platform))

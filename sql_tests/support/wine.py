@@ -17,7 +17,9 @@ class Wine:
         """`hosts` is a conda environment for Windows."""
         prefix = hosts / "wine"
         self.environment = {
-            **os.environ, "WINEPREFIX": str(prefix), "WINEDEBUG": "-all", "LC_ALL": "C.UTF-8",
+            **os.environ, "WINEPREFIX": str(prefix), "LC_ALL": "C.UTF-8",
+            # Wine stays quiet, but for why a program could not start or had to end.
+            "WINEDEBUG": "-all,err+virtual,err+module,err+seh",
             # Wine would offer to download the first two, and wait in its debugger after a crash.
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=",
             "WINEPATH": windows_path(hosts / "Library/bin")}
