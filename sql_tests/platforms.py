@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import FIXTURES, ROOT, SAMPLES, with_plain_errors
+from support import FIXTURES, ROOT, SAMPLES, printed_by_shell, with_plain_errors
 from support.binaries import inspect, install_hosts, module_of, unit_tests_of
 from support.wine import Wine, windows_path
 
@@ -47,11 +47,9 @@ class Runnable(Packed):
             timeout=1800)
 
     def run_shell(self, script):
-        done = self.run_program(self.sqlite, "-batch", "-init", self.no_file, "-cmd",
-                                f".load '{self.module}'", script=script, folder=FIXTURES)
-        # A failed statement gives 1, and says why. A crash may come after the last row.
-        self.assertIn(done.returncode, (0, 1), done.stdout)
-        return done.stdout
+        return printed_by_shell(self.run_program(
+            self.sqlite, "-batch", "-init", self.no_file, "-cmd", f".load '{self.module}'",
+            script=script, folder=FIXTURES))
 
     def check_unit_tests(self):
         done = self.run_program(unit_tests_of(self.platform))

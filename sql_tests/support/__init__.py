@@ -26,12 +26,18 @@ def connect(path=":memory:", **options):
     return db
 
 
+def printed_by_shell(done):
+    """A failed statement ends the shell with 1, and says why. A crash may follow the last row."""
+    assert done.returncode in (0, 1), f"the shell ended with {done.returncode}: {done.stdout}"
+    return done.stdout
+
+
 def run_shell(script, folder):
     """What the sqlite3 shell prints, errors included, with the module loaded."""
-    return subprocess.run(
+    return printed_by_shell(subprocess.run(
         [SHELL, "-batch", "-init", os.devnull, "-cmd", f".load '{MODULE}'"], input=script,
         cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8",
-        timeout=120).stdout
+        timeout=120))
 
 
 def with_plain_errors(printed):
